@@ -1,0 +1,1 @@
+"""Verified robot training data from one recording and a sentence. Start at `rigfarm.api`."""

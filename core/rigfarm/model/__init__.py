@@ -1,0 +1,130 @@
+"""The data that every stage speaks in. Metres, radians and seconds; z is up; quaternions are wxyz."""
+
+from rigfarm.model.assets import Asset, Image, Mesh, pack, unpack
+from rigfarm.model.camera import Camera
+from rigfarm.model.chance import attempt_seed, random_stream
+from rigfarm.model.data import Array, Data, Floats, Mat3, Mat4, Name, Vec2, Vec3, Vec4
+from rigfarm.model.episode import Cavity, EpisodeModel, Item
+from rigfarm.model.failure import Failure
+from rigfarm.model.links import (
+    WORLD,
+    Frame,
+    Inertia,
+    Joint,
+    Link,
+    Mimic,
+    Servo,
+    forward_kinematics,
+    joint_position,
+    joints_of,
+    rigid_bodies,
+    subtree,
+)
+from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, vertices_of
+from rigfarm.model.reading import read_text, read_yaml, validate
+from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
+from rigfarm.model.rig import Arm, Channel, Rig
+from rigfarm.model.robot import Gripper, JawState, Robot
+from rigfarm.model.rollout import CONTACT, Observation, Phase, Rollout, Trace
+from rigfarm.model.scene import Provenance, Scene, SceneCamera, SceneTable
+from rigfarm.model.shapes import (
+    Box,
+    Capsule,
+    Collider,
+    Convex,
+    Cylinder,
+    Geometry,
+    Hull,
+    Material,
+    Sphere,
+    Surface,
+    Visual,
+)
+from rigfarm.model.storage import cache_folder, write_atomically
+from rigfarm.model.table import TABLE, Table
+from rigfarm.model.transforms import Pose, apply, invert, look_at, matrices, rotation_about, transform
+
+__all__ = [
+    "CONTACT",
+    "TABLE",
+    "WORLD",
+    "Arm",
+    "Array",
+    "Asset",
+    "Box",
+    "Camera",
+    "Capsule",
+    "Cavity",
+    "Channel",
+    "Collider",
+    "Convex",
+    "Cylinder",
+    "Data",
+    "EpisodeModel",
+    "Failure",
+    "Floats",
+    "Frame",
+    "Frames",
+    "Geometry",
+    "Gripper",
+    "Hull",
+    "Image",
+    "Inertia",
+    "Item",
+    "JawState",
+    "Joint",
+    "Link",
+    "Mat3",
+    "Mat4",
+    "Material",
+    "Mesh",
+    "Mimic",
+    "Name",
+    "Observation",
+    "Phase",
+    "Pose",
+    "Provenance",
+    "RecordedArm",
+    "RecordedCamera",
+    "Recording",
+    "Rig",
+    "Robot",
+    "Rollout",
+    "Scene",
+    "SceneCamera",
+    "SceneTable",
+    "Servo",
+    "Sphere",
+    "Surface",
+    "Table",
+    "Trace",
+    "Vec2",
+    "Vec3",
+    "Vec4",
+    "Visual",
+    "apply",
+    "attempt_seed",
+    "cache_folder",
+    "forward_kinematics",
+    "half_spaces",
+    "hull_mesh",
+    "invert",
+    "joint_position",
+    "joints_of",
+    "lathe",
+    "look_at",
+    "matrices",
+    "pack",
+    "random_stream",
+    "read_text",
+    "read_yaml",
+    "rigid_bodies",
+    "rotation_about",
+    "subtree",
+    "transform",
+    "triangulate",
+    "unpack",
+    "validate",
+    "vertices_of",
+    "write_atomically",
+]

@@ -1,0 +1,33 @@
+"""The base of everything that is stored, and the array types that it speaks in."""
+
+import hashlib
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Vec2 = tuple[float, float]
+Vec3 = tuple[float, float, float]
+Vec4 = tuple[float, float, float, float]
+Mat3 = tuple[Vec3, Vec3, Vec3]
+Mat4 = tuple[Vec4, Vec4, Vec4, Vec4]
+
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w\-. ]{0,63}$")]
+"""A name that users choose. It ends up in file names and dataset keys, so it holds no separator."""
+
+
+class Data(BaseModel):
+    """Immutable, JSON-serialisable data that refuses unknown keys and numbers that are not finite."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+
+    def digest(self) -> str:
+        """A hash of the content, assets included."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()

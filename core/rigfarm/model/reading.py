@@ -1,0 +1,126 @@
+"""Reading the files that users write, as their editors save them, with errors that name the field."""
+
+import codecs
+import typing
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from rigfarm.errors import InputError, suggest
+
+M = TypeVar("M", bound=BaseModel)
+
+MAX_YAML_BYTES = 1 << 20
+MAX_YAML_DEPTH = 32
+MAX_YAML_NODES = 100_000
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A text file in UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark, and with any line ends."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+    if len(content) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes / (1 << 20):g} MiB.")
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
+        try:
+            return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise InputError(f"{path}: not a text file. Save it as UTF-8.")
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what would be misread in silence, or would exhaust memory."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        # Aliases count each time that they are used, which is what they cost whoever walks the result.
+        pending, count = [(node, 0)], 0
+        while pending:
+            current, depth = pending.pop()
+            count += 1
+            if depth > MAX_YAML_DEPTH or count > MAX_YAML_NODES:
+                raise RecursionError
+            if isinstance(current, yaml.MappingNode):
+                self._refuse_repeats([key for key, _ in current.value])
+                pending += [(value, depth + 1) for _, value in current.value]
+            elif isinstance(current, yaml.SequenceNode):
+                pending += [(value, depth + 1) for value in current.value]
+        return super().construct_document(node)
+
+    @staticmethod
+    def _refuse_repeats(keys: Sequence[yaml.Node]) -> None:
+        seen = set()
+        for key in keys:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
+                seen.add(key.value)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A YAML (or JSON) file that holds keys and values."""
+    try:
+        content = yaml.load(read_text(path, MAX_YAML_BYTES), _Loader)
+    except RecursionError:
+        raise InputError(f"{path}: more than {MAX_YAML_DEPTH} levels deep or {MAX_YAML_NODES} values long.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path}: {line}{error.problem}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not YAML: {str(error).splitlines()[0]}.") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected lines of `key: value`.")
+    return content
+
+
+def validate(kind: type[M], content: Any, origin: Path | str) -> M:
+    """Check what was read from `origin` against a model."""
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        # A misspelt key also shows up as a missing one; the misspelling is the cause.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        field = ".".join(str(part) for part in first["loc"])
+        raise InputError(f"{origin}: {field + ': ' if field else ''}{_explain(kind, first)}") from None
+
+
+def _explain(kind: type[BaseModel], error: ErrorDetails) -> str:
+    context = error.get("ctx", {})
+    match error["type"]:
+        case "extra_forbidden":
+            return f"no such key. {suggest(str(error['loc'][-1]), _keys_at(kind, error['loc'][:-1]))}"
+        case "missing":
+            return "missing."
+        case "union_tag_invalid":
+            tags = context["expected_tags"].replace("'", "").split(", ")
+            return f'no {context["discriminator"].strip(chr(39))} "{context["tag"]}". {suggest(context["tag"], tags)}'
+        case "value_error":
+            return f"{str(context['error']).rstrip('.')}."
+        case "string_pattern_mismatch":
+            return f"{error['input']!r:.80} is no name: use up to 64 letters, digits, spaces, _, - and dots."
+    return f"{error['msg'][0].lower()}{error['msg'][1:]} (got {error['input']!r:.80})."
+
+
+def _models_in(annotation: Any) -> list[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return [annotation]
+    return [model for argument in typing.get_args(annotation) for model in _models_in(argument)]
+
+
+def _keys_at(kind: type[BaseModel], location: Sequence[int | str]) -> list[str]:
+    """The keys of the model at a location. Parts that name no field or union tag are indices or users' own names."""
+    models = [kind]
+    for part in location:
+        tagged = [m for m in models if any(field.default == part for field in m.model_fields.values())]
+        fields = [m.model_fields[part] for m in models if isinstance(part, str) and part in m.model_fields]
+        inner = [model for field in fields for model in _models_in(field.annotation)]
+        models = (tagged if len(models) > 1 else []) or inner or models
+    return list(dict.fromkeys(name for model in models for name in model.model_fields))

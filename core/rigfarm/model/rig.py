@@ -1,0 +1,108 @@
+"""A rig with every name looked up and every default filled in: content, with no path in it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from pydantic import Field, PositiveFloat
+
+from rigfarm.model.camera import Camera
+from rigfarm.model.data import Data, Vec2
+from rigfarm.model.links import Frame, Link
+from rigfarm.model.robot import Gripper
+from rigfarm.model.table import Table
+
+
+class Grip(Data):
+    """How a gripper is used."""
+
+    opening: PositiveFloat
+    """Metres that it opens to."""
+    squeeze: PositiveFloat
+    """Metres by which the command is narrower than the object that is held."""
+    force: PositiveFloat
+    """Newtons that each jaw presses with, at most."""
+
+
+class Arm(Data):
+    """One robot of a rig. Its links and joints are named `<arm>/<the maker's name>`."""
+
+    name: str
+    robot: str
+    skin: str
+    base: str
+    joints: tuple[str, ...]
+    flange: str
+    tool: Frame
+    gripper: Gripper | None
+    grip: Grip | None
+    home: tuple[float, ...]
+
+    def positions(self, joints: Sequence[float], width: float | None = None) -> dict[str, float]:
+        """Joint positions by name, for `forward_kinematics`. Without a width the gripper is open."""
+        named = dict(zip(self.joints, map(float, joints), strict=True))
+        if self.gripper and self.grip:
+            named[self.gripper.joint] = self.gripper.position(self.grip.opening if width is None else width)
+        return named
+
+
+class Channel(Data):
+    """One exported number: `scale * value + offset`, where the value is in radians or metres."""
+
+    name: str
+    source: str
+    """A joint, or `<arm>/gripper` for the width between the pads."""
+    unit: str
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+class Servos(Data):
+    """What happens between an action and the motors."""
+
+    delay: float = Field(default=0.0, ge=0, le=1)
+    """Seconds until a command takes effect."""
+    feed_forward: Literal["none", "gravity", "dynamics"] = "gravity"
+    """The torque that the controller adds from its model of the arm, inside the motors' limits."""
+
+
+class Workspace(Data):
+    """Where on the table tasks are best laid out."""
+
+    centre: Vec2
+    yaw: float = 0.0
+    """The direction that a task calls +x: away from the robot."""
+
+
+class Defaults(Data):
+    """The plugins that are used where no flag names one."""
+
+    simulator: str = "mujoco"
+    renderer: str = "raster"
+
+
+class Rig(Data):
+    """Robots, cameras and a table, and the conventions of the data that they give."""
+
+    name: str
+    links: tuple[Link, ...]
+    arms: tuple[Arm, ...]
+    excluded: tuple[tuple[str, str], ...]
+    cameras: Mapping[str, Camera]
+    placeholders: tuple[str, ...] = ()
+    """Cameras that stand in for real ones, and give way to any Scene."""
+    table: Table
+    workspace: Workspace
+    rate: int
+    servos: Servos
+    tempo: float
+    state_channels: tuple[Channel, ...]
+    action_channels: tuple[Channel, ...]
+    defaults: Defaults
+
+    def arm(self, name: str) -> Arm:
+        """The arm with this name."""
+        return {arm.name: arm for arm in self.arms}[name]
+
+    def home(self) -> dict[str, float]:
+        """The position of every driven joint when an episode starts."""
+        return {name: q for arm in self.arms for name, q in arm.positions(arm.home).items()}

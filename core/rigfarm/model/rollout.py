@@ -1,0 +1,131 @@
+"""One continuous execution, complete enough to be judged and drawn with no simulator."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+from zipfile import BadZipFile
+
+import numpy as np
+
+from rigfarm.errors import InputError
+from rigfarm.model.assets import Asset, pack, unpack
+from rigfarm.model.data import Array, Data
+from rigfarm.model.episode import EpisodeModel
+
+CONTACT = np.dtype(
+    [
+        ("step", "<i4"),
+        ("links", "<i4", 2),
+        ("point", "<f4", 3),
+        ("normal", "<f4", 3),
+        ("depth", "<f4"),
+        ("force", "<f4"),
+    ]
+)
+"""Two links that touched during the action that led to row `step`. `links` index the model's links, lower first; the
+normal points from the first to the second; `depth` is the deepest and `force` the largest normal force of any physics
+step in that action."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    """What a simulator knows at one tick of the action clock. Joints are in the order of `joints_of(model.links)`."""
+
+    qpos: Array
+    qvel: Array
+    effort: Array
+    """The largest magnitude that each joint's motor gave since the tick before."""
+    link_poses: Array
+    """Links x 7: xyz and wxyz in the world."""
+    contacts: Array
+    """Rows of `CONTACT`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trace(Observation):
+    """Observations over time: each array gains a first axis of ticks, and the contacts are joined into one list."""
+
+    @classmethod
+    def of(cls, observations: Sequence[Observation]) -> Self:
+        """Stack observations, and number their contacts' steps."""
+        contacts = np.concatenate([each.contacts for each in observations])
+        contacts["step"] = np.repeat(np.arange(len(observations)), [len(each.contacts) for each in observations])
+        names = [field.name for field in fields(cls) if field.name != "contacts"]
+        arrays = {name: np.array([getattr(each, name) for each in observations], dtype=np.float32) for name in names}
+        return cls(contacts=contacts, **arrays)
+
+
+class Phase(Data):
+    """What one arm was doing over the rows from `start` up to `stop`."""
+
+    arm: str
+    name: str
+    object: str | None = None
+    start: int
+    stop: int
+
+
+class _Header(Data):
+    version: Literal[1] = 1
+    model: EpisodeModel
+    phases: tuple[Phase, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rollout:
+    """Row t of `state` is an observation, and row t of `action` is the command that was sent after it."""
+
+    model: EpisodeModel
+    state: Array
+    """Steps x state channels, float32, in the rig's exported units."""
+    action: Array
+    """Steps x action channels, float32: exactly what was executed."""
+    trace: Trace
+    """The same rows, and then a second in which the last command is held. That second is judged, but not delivered."""
+    phases: tuple[Phase, ...] = ()
+
+    @property
+    def steps(self) -> int:
+        """The number of rows that are delivered."""
+        return len(self.action)
+
+    @cached_property
+    def link_index(self) -> dict[str, int]:
+        """Where each link is in the trace's arrays."""
+        return {link.name: index for index, link in enumerate(self.model.links)}
+
+    def poses(self, link: str) -> Array:
+        """A link's or an object's xyz and wxyz over the whole trace."""
+        return self.trace.link_poses[:, self.link_index[link]]
+
+    def to_bytes(self) -> tuple[bytes, dict[str, Asset]]:
+        """The content of `rollout.npz`, and the assets that it names by hash."""
+        header, assets = pack(_Header(model=self.model, phases=self.phases))
+        arrays = {"header": np.frombuffer(header.encode(), np.uint8), "state": self.state, "action": self.action}
+        arrays |= {f"trace/{field.name}": getattr(self.trace, field.name) for field in fields(Trace)}
+        arrays |= {f"object/{item.name}": self.poses(item.name)[: self.steps] for item in self.model.objects}
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, allow_pickle=False, **arrays)
+        return buffer.getvalue(), assets
+
+    @classmethod
+    def from_bytes(cls, content: bytes, read_asset: Callable[[str], bytes]) -> Self:
+        """The inverse of `to_bytes`."""
+        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+            header = unpack(_Header, arrays["header"].tobytes(), read_asset)
+            trace = Trace(**{field.name: arrays[f"trace/{field.name}"] for field in fields(Trace)})
+            state, action = arrays["state"], arrays["action"]
+        return cls(model=header.model, state=state, action=action, trace=trace, phases=header.phases)
+
+    @classmethod
+    def load(cls, episode: Path | str) -> Self:
+        """Read `FARM/episodes/<index>`, whose assets are `FARM/assets/<hash>.npz`."""
+        path = Path(episode).resolve() / "rollout.npz"
+        assets = path.parent.parent.parent / "assets"
+        try:
+            return cls.from_bytes(path.read_bytes(), lambda digest: (assets / f"{digest}.npz").read_bytes())
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            raise InputError(f"{path}: cannot be read as a rollout: {error}") from error

@@ -1,0 +1,118 @@
+"""What plugins hand over: ordinary objects with these members. Heavy imports belong inside the methods."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from rigfarm.model import EpisodeModel, Floats, Observation, Recording, Rig, Robot, Rollout
+from rigfarm.optics import Appearance, Picture
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that a plugin needs from the machine, as `rigfarm doctor` shows it."""
+
+    name: str
+    met: bool
+    detail: str
+    """What was found, or the command that installs it."""
+
+
+@runtime_checkable
+class Diagnosable(Protocol):
+    """Any plugin may also say what it needs."""
+
+    def needs(self) -> list[Need]:
+        """Try what it depends on. This may import heavy packages, but touches no network."""
+
+
+@runtime_checkable
+class NamedRobot(Protocol):
+    """A robot that rig files ask for by name."""
+
+    name: str
+
+    def load(self) -> Robot:
+        """The robot, in the maker's meshes where they have been fetched."""
+
+
+@runtime_checkable
+class Skinned(Protocol):
+    """A named robot whose maker publishes meshes."""
+
+    def fetch_meshes(self, folder: Path | None) -> Path:
+        """Install them in the cache, from a local folder or else from the network, and return where they are."""
+
+
+@runtime_checkable
+class RobotFormat(Protocol):
+    """A reader of robot descriptions, which rig files ask for by path."""
+
+    name: str
+
+    def reads(self, path: Path) -> bool:
+        """Whether the file is in this format."""
+
+    def read(self, path: Path) -> Robot:
+        """The robot that it describes. Raises `InputError` for a description that cannot be used."""
+
+
+class Simulation(Protocol):
+    """One episode's physics. It starts at rest, with the rig at home, and only its motors can change it."""
+
+    def observe(self) -> Observation:
+        """The present state, with the contacts and efforts of the last `advance`."""
+
+    def advance(self, setpoints: Floats) -> None:
+        """Take one physics step for each row. The columns are the joints with a servo, in the model's order."""
+
+
+@runtime_checkable
+class Simulator(Protocol):
+    """A physics engine."""
+
+    name: str
+
+    def load(self, model: EpisodeModel) -> Simulation:
+        """Build an episode. The same model and setpoints must give the same observations."""
+
+
+@runtime_checkable
+class Exporter(Protocol):
+    """A simulator that can also write an episode in its engine's own format."""
+
+    export_format: str
+
+    def export(self, model: EpisodeModel, setpoints: Floats, folder: Path) -> None:
+        """Write files into an empty folder, with which the engine alone repeats the episode."""
+
+
+@runtime_checkable
+class Renderer(Protocol):
+    """Draws rollouts. It chooses nothing at random: the appearance has been drawn already."""
+
+    name: str
+
+    def render(self, rollout: Rollout, appearance: Appearance) -> Iterator[Mapping[str, Picture]]:
+        """For each of `rollout.steps`, a picture from each of `appearance.cameras`, valid until the next is asked."""
+
+
+@runtime_checkable
+class Source(Protocol):
+    """A reader of recordings."""
+
+    name: str
+
+    def reads(self, path: Path) -> bool:
+        """Whether the file or folder is in this format."""
+
+    def read(self, path: Path, rig: Rig, episode: int | None = None) -> Recording:
+        """The recording, in metres and radians. Raises `InputError` for one that cannot be used."""
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """A model, or a person, that answers the harness."""
+
+    name: str

@@ -1,0 +1,1 @@
+"""The home of the built-in agents. None is offered yet."""
