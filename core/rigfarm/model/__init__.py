@@ -26,7 +26,7 @@ from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recordi
 from rigfarm.model.rig import Arm, Channel, Rig
 from rigfarm.model.robot import Gripper, JawState, Robot
 from rigfarm.model.rollout import CONTACT, Observation, Phase, Rollout, Trace
-from rigfarm.model.scene import Provenance, Scene, SceneCamera, SceneTable
+from rigfarm.model.scene import ColorResponse, Provenance, Scene, SceneCamera, SceneTable
 from rigfarm.model.shapes import (
     Box,
     Capsule,
@@ -57,6 +57,7 @@ __all__ = [
     "Cavity",
     "Channel",
     "Collider",
+    "ColorResponse",
     "Convex",
     "Cylinder",
     "Data",

@@ -1,12 +1,20 @@
 """What a recording shows of a real workcell, and how well each part of it is known."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal
 
+import numpy as np
+from pydantic import Field, field_validator
+from scipy.spatial.transform import Rotation
+
+from rigfarm.errors import suggest
 from rigfarm.model.assets import Image
 from rigfarm.model.camera import Camera
-from rigfarm.model.data import Data, Name
+from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
 from rigfarm.model.table import Table
+
+ROUNDING = 0.01
+"""How far from orthonormal a rotation may be: that of one typed with three decimals, and some."""
 
 
 class Provenance(Data):
@@ -16,30 +24,101 @@ class Provenance(Data):
     note: str = ""
 
 
+def _completed(given: Mapping[str, Provenance], needed: Iterable[str], fields: Iterable[str]) -> dict[str, Provenance]:
+    valid = [name for name in fields if name != "provenance"]
+    for name in given:
+        if name not in valid:
+            raise ValueError(f'no field "{name}". {suggest(name, valid)}')
+    return dict.fromkeys(needed, Provenance(label="assumed", note="No origin was given.")) | dict(given)
+
+
+class ColorResponse(Data):
+    """How a camera shows the robot, in linear RGB: on average, `black + gain * the material's colour`."""
+
+    gain: Vec3
+    """The factor from the robot's material colours to how they appear in the recording."""
+    black: Vec3
+    """The black level."""
+
+    @field_validator("gain", "black")
+    @classmethod
+    def _not_negative(cls, color: Vec3) -> Vec3:
+        if min(color) < 0:
+            raise ValueError("must not be negative")
+        return color
+
+
 class SceneCamera(Camera):
     """A real camera."""
 
-    iou: float | None = None
+    iou: Annotated[float, Field(ge=0, le=1)] | None = None
     """Mean overlap of the drawn robot with its masks; None where nothing was fitted."""
+    verdict: Literal["good", "poor"] | None = None
+    """What the fit was called; None where nothing was fitted."""
     plate: Image | None = None
-    """What a fixed camera sees with the robot taken away."""
-    provenance: Mapping[str, Provenance]
+    """What a fixed camera sees with the robot taken away, in its own pixels, lens distortion included."""
+    response: ColorResponse | None = None
+    provenance: Mapping[str, Provenance] = Field(default={}, validate_default=True)
     """By field: at least `K` and `parent_from_camera`."""
 
     def camera(self) -> Camera:
         """The camera alone."""
         return Camera(**{name: getattr(self, name) for name in Camera.model_fields})
 
+    @field_validator("provenance")
+    @classmethod
+    def _complete(cls, given: Mapping[str, Provenance]) -> dict[str, Provenance]:
+        return _completed(given, ("K", "parent_from_camera"), cls.model_fields)
+
+    @field_validator("K")
+    @classmethod
+    def _pinhole(cls, K: Mat3) -> Mat3:
+        if min(K[0][0], K[1][1]) <= 0 or K[1][0] != 0 or K[2] != (0, 0, 1):
+            raise ValueError("expected the rows [fx, 0, cx], [0, fy, cy], [0, 0, 1], with fx and fy above zero")
+        return K
+
+    @field_validator("distortion")
+    @classmethod
+    def _opencv(cls, distortion: tuple[float, ...]) -> tuple[float, ...]:
+        if len(distortion) not in (0, 4, 5, 8):
+            raise ValueError(f"{len(distortion)} values; expected k1, k2, p1, p2, then k3, then k4, k5, k6, or none")
+        return distortion
+
+    @field_validator("parent_from_camera")
+    @classmethod
+    def _rigid(cls, given: Mat4) -> Any:
+        matrix = np.array(given)
+        if np.abs(matrix[3] - (0, 0, 0, 1)).max() > 1e-9:
+            raise ValueError("the last row must be [0, 0, 0, 1]. Give rows, with the position in the last column")
+        if np.abs(matrix[:3, :3]).max() > 1 + ROUNDING:
+            raise ValueError("not a rigid transform: its 3x3 part scales")
+        error = np.abs(matrix[:3, :3] @ matrix[:3, :3].T - np.eye(3)).max()
+        if error > ROUNDING:
+            raise ValueError(
+                "not a rigid transform: its 3x3 part scales or shears. Give it with three decimals or more"
+            )
+        if np.linalg.det(matrix[:3, :3]) < 0:
+            raise ValueError("not a rigid transform: it mirrors. The camera's axes are x right, y down, z forward")
+        if error < 1e-9:
+            return given
+        matrix[:3, :3] = Rotation.from_matrix(matrix[:3, :3]).as_matrix()
+        return tuple(map(tuple, matrix.tolist()))
+
 
 class SceneTable(Table):
     """The real table, as far as it is known."""
 
-    provenance: Mapping[str, Provenance]
+    provenance: Mapping[str, Provenance] = Field(default={}, validate_default=True)
     """By field: at least `height`."""
 
     def table(self) -> Table:
         """The table alone."""
         return Table(**{name: getattr(self, name) for name in Table.model_fields})
+
+    @field_validator("provenance")
+    @classmethod
+    def _complete(cls, given: Mapping[str, Provenance]) -> dict[str, Provenance]:
+        return _completed(given, ("height",), cls.model_fields)
 
 
 class Scene(Data):
@@ -47,4 +126,13 @@ class Scene(Data):
 
     version: Literal[1] = 1
     cameras: Mapping[Name, SceneCamera]
-    table: SceneTable
+    table: SceneTable = SceneTable()
+    objects: tuple[()] = ()
+    """What stands on the table. Calibration finds no objects, so this is empty."""
+
+    @field_validator("objects", mode="before")
+    @classmethod
+    def _none(cls, objects: Any) -> tuple[()]:
+        if objects:
+            raise ValueError("a scene holds no objects: leave this empty, and name objects in the task")
+        return ()

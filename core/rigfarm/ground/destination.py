@@ -1,0 +1,83 @@
+"""A scene's folder appears whole or not at all, and replaces nothing but an earlier scene."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rigfarm.errors import InputError, RigfarmError
+from rigfarm.ground.scene_file import MAX_SCENE_BYTES, SCENE_FILE
+from rigfarm.model import read_text
+
+REPORT_FILE = "report.html"
+PICTURE_FOLDERS = ("overlays", "plates")
+FILE_BROWSER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def check_destination(out: Path) -> None:
+    """Refuse a folder that cannot be written, or that holds anything but an earlier scene."""
+    target = out.resolve()
+    try:
+        if target.exists() and not target.is_dir():
+            raise InputError(f"{out}: a file, but a scene is a folder. Choose another --out.")
+        above = next(parent for parent in target.parents or (target,) if parent.exists())
+        if not above.is_dir() or not os.access(above, os.W_OK):
+            raise InputError(f"{out}: cannot be made, as {above} is no folder that can be written to.")
+        stranger = _stranger(target) if target.exists() else None
+    except OSError as error:
+        raise InputError(f"{out}: {error.strerror}.") from error
+    if stranger:
+        raise InputError(
+            f'{out}: holds "{stranger.relative_to(target)}", which is not part of an earlier scene. '
+            "Choose a new or empty folder for --out."
+        )
+    if target == Path.cwd():
+        raise InputError(f"{out}: the working directory cannot be replaced by a scene. Choose a folder inside it.")
+
+
+def _stranger(folder: Path) -> Path | None:
+    entries = sorted(each for each in folder.iterdir() if each.name not in FILE_BROWSER_LITTER)
+    if entries and not _is_scene(folder / SCENE_FILE):
+        return entries[0]
+    for entry in entries:
+        if entry.name in PICTURE_FOLDERS and entry.is_dir():
+            for file in sorted(entry.rglob("*")):
+                if not (file.is_dir() or file.suffix == ".png" or file.name in FILE_BROWSER_LITTER):
+                    return file
+        elif entry.name not in (SCENE_FILE, REPORT_FILE) or not entry.is_file():
+            return entry
+    return None
+
+
+def _is_scene(file: Path) -> bool:
+    try:
+        content = json.loads(read_text(file, MAX_SCENE_BYTES))
+    except (InputError, ValueError, RecursionError):
+        return False
+    return isinstance(content, dict) and isinstance(content.get("cameras"), dict) and "table" in content
+
+
+@contextmanager
+def replacing(out: Path) -> Iterator[Path]:
+    """An empty folder to write in, which takes the place of `out` if the block ends well."""
+    target = out.resolve()
+    token = uuid.uuid4().hex[:12]
+    partial, earlier = (target.with_name(f".scene-{token}.{state}") for state in ("partial", "earlier"))
+    try:
+        partial.mkdir(parents=True)
+        yield partial
+        # Something may have been put there while the cameras were fitted.
+        check_destination(out)
+        if target.exists():
+            target.rename(earlier)
+        partial.rename(target)
+    except OSError as error:
+        raise RigfarmError(f"{out}: the scene could not be written: {error.strerror}.") from error
+    finally:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
+        shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(earlier, ignore_errors=True)
