@@ -1,1 +1,14 @@
-"""Built-in robots."""
+"""Built-in robots, and readers of URDF and MJCF."""
+
+from collections.abc import Callable
+
+from rigfarm.hookspecs import hookimpl
+from rigfarm.protocols import NamedRobot, RobotFormat
+from rigfarm_robots.builtin.robot import DATA, BuiltinRobot
+
+
+@hookimpl
+def register_robots(register: Callable[[NamedRobot | RobotFormat], None]) -> None:
+    """Offer every data sheet, and the readers."""
+    for path in sorted(DATA.glob("*.yaml")):
+        register(BuiltinRobot(path))

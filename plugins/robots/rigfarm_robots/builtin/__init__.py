@@ -1,0 +1,1 @@
+"""Robots that need no download: each is one YAML file in `data/`."""
