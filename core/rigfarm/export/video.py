@@ -1,0 +1,83 @@
+"""Clips as H.264 files that training code can seek in."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from rigfarm.model import Array, Camera
+from rigfarm.optics import Picture
+
+KEYFRAME_INTERVAL = 10
+QUALITY = 23
+"""x264's constant rate factor."""
+HISTOGRAM_STRIDE = 4
+# FFmpeg's numbers for what `to_yuv` makes: BT.601's matrix in limited range, over sRGB's primaries and curve. Readers
+# that ignore tags assume this matrix too.
+_COLOR_TAGS = {"colorspace": 6, "color_range": 1, "color_primaries": 1, "color_trc": 13}
+
+
+@dataclass(frozen=True)
+class Video:
+    """One camera's clip."""
+
+    content: bytes
+    """An MP4 file: H.264, yuv420p, with frame i at exactly i / fps."""
+    frames: int
+    histogram: Array
+    """3 x 256 counts of the R, G and B values before compression, at every fourth row and column of every frame."""
+
+
+class _Encoder:
+    def __init__(self, path: Path, camera: Camera, fps: int) -> None:
+        import av
+
+        self._path, self._frames, self._histogram = path, 0, np.zeros((3, 256), np.int64)
+        options = {"movflags": "+faststart", "fflags": "+bitexact", "video_track_timescale": str(fps * 512)}
+        self._container = av.open(str(path), "w", format="mp4", options=options)
+        settings = {"preset": "ultrafast", "crf": str(QUALITY), "x264-params": "chromaloc=1"}
+        self._stream = self._container.add_stream("libx264", rate=fps, options=settings)
+        codec = self._stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = camera.width, camera.height, "yuv420p"
+        codec.time_base, codec.gop_size, codec.thread_count = Fraction(1, fps), KEYFRAME_INTERVAL, 1
+        for name, value in _COLOR_TAGS.items():
+            setattr(codec, name, value)
+
+    def add(self, picture: Picture) -> None:
+        import av
+
+        frame = av.VideoFrame.from_numpy_buffer(picture.yuv(), format="yuv420p")
+        frame.pts = self._frames
+        self._container.mux(self._stream.encode(frame))
+        self._frames += 1
+        sample = picture.rgb()[::HISTOGRAM_STRIDE, ::HISTOGRAM_STRIDE]
+        for channel, counts in enumerate(self._histogram):
+            counts += np.bincount(sample[..., channel].ravel(), minlength=256)
+
+    def finish(self) -> Video:
+        if not self._frames:
+            raise ValueError("a video needs at least one frame")
+        self._container.mux(self._stream.encode(None))
+        self.close()
+        return Video(content=self._path.read_bytes(), frames=self._frames, histogram=self._histogram)
+
+    def close(self) -> None:
+        self._container.close()
+
+
+def encode_clip(frames: Iterable[Mapping[str, Picture]], cameras: Mapping[str, Camera], fps: int) -> dict[str, Video]:
+    """Encode each camera's pictures as they come. The same pictures give the same bytes."""
+    # Moving the index to the front, so that browsers can start at once, needs a real file.
+    with tempfile.TemporaryDirectory(prefix="rigfarm-") as folder, ExitStack() as stack:
+        encoders = {
+            name: stack.enter_context(closing(_Encoder(Path(folder, f"{index}.mp4"), camera, fps)))
+            for index, (name, camera) in enumerate(cameras.items())
+        }
+        for pictures in frames:
+            for name, encoder in encoders.items():
+                encoder.add(pictures[name])
+        return {name: encoder.finish() for name, encoder in encoders.items()}

@@ -1,0 +1,256 @@
+"""Sixteen numbers at once inside Numba kernels: LLVM's vector types, with Python's operators.
+
+Numba's own vectoriser gives up on loops that look up textures or test depth. Here the vectors are explicit, and LLVM
+maps them to whatever the processor has (AVX-512, AVX2, NEON). Lanes hold float32, int32 or truth values; a plain
+number beside them is repeated, and integers beside floats are converted. Arrays are addressed as if they were flat,
+and nothing checks their bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+F = TypeVar("F", bound=Callable[..., Any])
+Lanes = Any
+COUNT = 16
+TILE_X = np.arange(COUNT, dtype=np.float32) % 4
+TILE_Y = np.arange(COUNT, dtype=np.float32) // 4
+"""Where each lane is when the lanes are a tile of 4 x 4 pixels."""
+
+# Kernels allocate nothing, so they can do without reference counts, which cost more than the arithmetic.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_I32 = ir.IntType(32)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def inline(function: F) -> F:
+    """Compile a function into the kernels that call it. It may take and return lanes."""
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, scalar: Any, element: Any) -> None:
+        self.scalar, self.llvm = scalar, ir.VectorType(element, COUNT)
+        super().__init__(f"Lanes({scalar})")
+
+
+@register_model(_Vector)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Vector) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+_FLOATS = _Vector(types.float32, ir.FloatType())
+_INTS = _Vector(types.int32, _I32)
+_TRUTHS = _Vector(types.boolean, ir.IntType(1))
+
+
+def _common(*kinds: Any) -> _Vector:
+    scalars = [getattr(kind, "scalar", kind) for kind in kinds]
+    if any(isinstance(scalar, types.Float) for scalar in scalars):
+        return _FLOATS
+    return _INTS if any(isinstance(scalar, types.Integer) for scalar in scalars) else _TRUTHS
+
+
+def _shuffle(builder: Any, vector: Any, order: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(order)), list(order)))
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, COUNT), ir.Undefined)
+    return _shuffle(builder, builder.insert_element(empty, value, _I32(0)), [0] * COUNT)
+
+
+def _convert(context: Any, builder: Any, value: Any, kind: Any, to: _Vector) -> Any:
+    if not isinstance(kind, _Vector):
+        return _repeat(builder, context.cast(builder, value, kind, to.scalar))
+    if kind == to:
+        return value
+    convert = builder.uitofp if kind == _TRUTHS else builder.sitofp
+    return (convert if to == _FLOATS else builder.zext)(value, to.llvm)
+
+
+def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(returns, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _binary(functions: list[Any], emit: Callable[[Any, bool, Any, Any], Any], result: _Vector | None = None) -> None:
+    def typer(a: Any, b: Any) -> _Vector | None:
+        return (result or _common(a, b)) if isinstance(a, _Vector) or isinstance(b, _Vector) else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        to = _FLOATS if result == _FLOATS else _common(*signature.args)
+        a, b = (_convert(context, builder, *pair, to) for pair in zip(values, signature.args, strict=True))
+        return emit(builder, to == _FLOATS, a, b)
+
+    for function in functions:
+        type_callable(function)(lambda _: typer)
+        for kinds in ((_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector)):
+            lower_builtin(function, *kinds)(lower)
+
+
+def _arithmetic(for_floats: str, for_ints: str) -> Callable[[Any, bool, Any, Any], Any]:
+    def emit(builder: Any, floats: bool, a: Any, b: Any) -> Any:
+        return getattr(builder, for_floats)(a, b, flags=["contract"]) if floats else getattr(builder, for_ints)(a, b)
+
+    return emit
+
+
+def _comparison(symbol: str) -> Callable[[Any, bool, Any, Any], Any]:
+    return lambda builder, floats, a, b: (builder.fcmp_ordered if floats else builder.icmp_signed)(symbol, a, b)
+
+
+def _extreme(symbol: str) -> Callable[[Any, bool, Any, Any], Any]:
+    return lambda builder, floats, a, b: builder.select(_comparison(symbol)(builder, floats, a, b), a, b)
+
+
+def lesser(a: Lanes, b: Lanes) -> Lanes:
+    """The smaller in each lane; `b` where `a` is not a number."""
+    return np.fmin(a, b)
+
+
+def greater(a: Lanes, b: Lanes) -> Lanes:
+    """The larger in each lane; `b` where `a` is not a number."""
+    return np.fmax(a, b)
+
+
+_binary([operator.add, operator.iadd], _arithmetic("fadd", "add"))
+_binary([operator.sub, operator.isub], _arithmetic("fsub", "sub"))
+_binary([operator.mul, operator.imul], _arithmetic("fmul", "mul"))
+_binary([operator.truediv], _arithmetic("fdiv", ""), _FLOATS)
+_binary([operator.and_, operator.iand], _arithmetic("", "and_"))
+_binary([operator.or_, operator.ior], _arithmetic("", "or_"))
+_binary([operator.lshift], _arithmetic("", "shl"))
+_binary([operator.rshift], _arithmetic("", "lshr"))
+_binary([lesser], _extreme("<"))
+_binary([greater], _extreme(">"))
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _binary([getattr(operator, _name)], _comparison(_symbol), _TRUTHS)
+
+
+def _primitive(define: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(define))
+
+
+def _unary(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return _primitive(lambda _, a: (result(a), lambda _, builder, __, values: emit(builder, values[0])))
+
+
+def _math(name: str) -> Callable[..., Any]:
+    return _unary(_FLOATS, lambda builder, a: _call(builder, f"llvm.{name}.v16f32", a.type, a))
+
+
+floor, ceil, sqrt, absolute = _math("floor"), _math("ceil"), _math("sqrt"), _math("fabs")
+truncate = _unary(_INTS, lambda builder, a: builder.fptosi(a, _INTS.llvm))
+float_bits = _unary(_INTS, lambda builder, a: builder.bitcast(a, _INTS.llvm))
+bits_float = _unary(_FLOATS, lambda builder, a: builder.bitcast(a, _FLOATS.llvm))
+invert = _unary(_TRUTHS, lambda builder, a: builder.not_(a))
+first = _unary(types.int32, lambda builder, a: builder.extract_element(a, _I32(0)))
+which = _unary(types.int64, lambda builder, a: builder.zext(builder.bitcast(a, ir.IntType(COUNT)), ir.IntType(64)))
+"""Truth values as the bits of one integer, which is zero if none is true."""
+lowest_bit = _unary(types.int64, lambda builder, a: builder.cttz(a, ir.IntType(1)(1)))
+
+
+@_primitive
+def spread(_: Any, value: Any) -> Any:
+    """One number in every lane."""
+    to = _common(value)
+    return to(value), lambda context, builder, _, values: _convert(context, builder, values[0], value, to)
+
+
+@_primitive
+def where(_: Any, test: Any, a: Any, b: Any) -> Any:
+    """`a` in the lanes where `test` holds, else `b`."""
+    to = _common(a, b)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        chosen = _convert(context, builder, values[1], a, to), _convert(context, builder, values[2], b, to)
+        return builder.select(values[0], *chosen)
+
+    return to(test, a, b), emit
+
+
+def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
+    return builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+
+
+def _write(builder: Any, vector: Any, address: Any) -> None:
+    builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+
+
+@_primitive
+def load(_: Any, array: Any, index: Any) -> Any:
+    """Sixteen elements of a float32 or int32 array, from a flat index on."""
+    to = _common(array.dtype)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.load(builder.bitcast(_address(context, builder, array, values), to.llvm.as_pointer()), align=1)
+
+    return to(array, types.intp), emit
+
+
+@_primitive
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """The inverse of `load`."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        _write(builder, values[2], _address(context, builder, array, values))
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@_primitive
+def store_tile(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
+    """Write lanes as four rows of four elements, `stride` elements apart."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = _address(context, builder, array, values)
+        for row in range(4):
+            _write(builder, _shuffle(builder, values[3], range(4 * row, 4 * row + 4)), address)
+            address = builder.gep(address, [values[2]])
+
+    return types.void(array, types.intp, types.intp, lanes), emit
+
+
+@_primitive
+def gather(_: Any, array: Any, start: Any, indices: Any) -> Any:
+    """The 32 bits at `start + indices` of an array. Of 16-bit elements, that is two neighbours, the first lowest."""
+    to = _common(array.dtype)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        long = ir.VectorType(ir.IntType(64), COUNT)
+        base = _address(context, builder, array, values)
+        # llvmlite cannot type a vector of addresses by itself.
+        addresses = builder.gep(base, [_I32(0)])
+        addresses.indices = [builder.sext(values[2], long)]
+        addresses.type = ir.VectorType(base.type, COUNT)
+        everywhere, nothing = ir.Constant(_TRUTHS.llvm, [1] * COUNT), ir.Constant(to.llvm, None)
+        name = f"llvm.masked.gather.v16{'f32' if to == _FLOATS else 'i32'}.v16p0"
+        addresses = builder.bitcast(addresses, ir.VectorType(to.llvm.element.as_pointer(), COUNT))
+        return _call(builder, name, to.llvm, addresses, _I32(1), everywhere, nothing)
+
+    return to(array, types.intp, indices), emit
+
+
+@inline
+def clamp(value: Lanes, low: Lanes, high: Lanes) -> Lanes:
+    """`value` held between two bounds; `low` where it is not a number."""
+    return lesser(greater(value, low), high)
+
+
+@inline
+def inverse_sqrt(value: Lanes) -> Lanes:
+    """One over the square root to within 0.07%, several times faster than the exact one."""
+    guess = bits_float(0x5F1FFFF9 - (float_bits(value) >> 1))
+    return guess * (1.6819139 - 0.70395225 * value * guess * guess)

@@ -1,0 +1,179 @@
+"""From a look to an appearance: every random choice about pixels is made here."""
+
+import colorsys
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from rigfarm.errors import InputError
+from rigfarm.model import Camera, EpisodeModel, Floats, Image, Scene, Vec3, apply, invert, random_stream, transform
+from rigfarm.optics import room
+from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Grade, Light, Lighting, Pattern
+from rigfarm.optics.look import Look
+from rigfarm.optics.room import paint, rounded
+
+FIXED_OFFSET = (0.01, np.radians(1.0))
+CARRIED_OFFSET = (0.002, np.radians(0.7))
+"""The most that `random` moves a camera along, and turns it about, each of its axes."""
+
+
+class _Style(NamedTuple):
+    table: Finish
+    floor: Finish
+    wall: Finish
+    palette: list[Vec3]
+    """The furniture's colours. Without any, the room is bare."""
+    lighting: Lighting
+
+
+def draw_appearance(look: Look, model: EpisodeModel, scene: Scene | None, seed: int) -> Appearance:
+    """The appearance of the attempt with this seed."""
+    rng, random = random_stream(seed, "look"), "random" in look.words
+    if "real" in look.words and scene is None:
+        raise InputError('--look: "real" needs --scene, which `rigfarm calibrate` makes.')
+    scene = scene if "real" in look.words else None
+    cameras, plates = model.rig.cameras, _plates(model, scene)
+    style = _random_style(rng) if random else _plain_style()
+    if scene and plates:
+        real = _real_style(model, plates)
+        style = real._replace(table=style.table, lighting=style.lighting) if random else real
+    # A photograph holds its camera still.
+    offsets = {name: _offset(rng, cameras[name]) for name in sorted(cameras) if random and name not in plates}
+    half = _clearance(model) + room.FURNITURE_DEPTH + (rng.uniform(0, 0.8, 2) if random else 0.4)
+    # The real room does not change from one episode to the next.
+    furnisher = random_stream(0, "room") if plates else rng
+    furniture = room.furniture(furnisher, half, style.palette) if style.palette else []
+    known = scene is not None and scene.table.provenance["height"].label in ("measured", "fitted")
+    return Appearance(
+        look=str(look),
+        cameras={name: _moved(each, offsets[name]) if name in offsets else each for name, each in cameras.items()},
+        offsets=offsets,
+        table=style.table,
+        room=(*room.shell(half, style.floor, style.wall), *furniture),
+        legs=tuple(room.legs(model.rig.table, Finish(color=(style.palette or [(0.3, 0.3, 0.3)])[0], roughness=0.4))),
+        lighting=style.lighting,
+        plates=plates,
+        table_in_plates=known and not random,
+        grades=_grades(cameras, scene) if scene else {},
+    )
+
+
+def _plates(model: EpisodeModel, scene: Scene | None) -> dict[str, Image]:
+    real = scene.cameras if scene else {}
+    return {name: each.plate for name, each in real.items() if each.plate and each.fixed and name in model.rig.cameras}
+
+
+def _grades(cameras: Mapping[str, Camera], scene: Scene) -> dict[str, Grade]:
+    responses = {name: getattr(camera, "response", None) for name, camera in scene.cameras.items()}
+    known = {name: Grade(gain=each.gain, black=each.black) for name, each in responses.items() if each}
+    if not known:
+        return {}
+    gain, black = np.mean([(grade.gain, grade.black) for grade in known.values()], axis=0)
+    return {name: known.get(name, Grade(gain=rounded(gain), black=rounded(black))) for name in cameras}
+
+
+def _offset(rng: Generator, camera: Camera) -> CameraOffset:
+    shift, turn = FIXED_OFFSET if camera.fixed else CARRIED_OFFSET
+    return CameraOffset(xyz=rounded(rng.uniform(-shift, shift, 3)), rotation=rounded(rng.uniform(-turn, turn, 3)))
+
+
+def _moved(camera: Camera, offset: CameraOffset) -> Camera:
+    nominal_from_moved = transform(offset.xyz, Rotation.from_rotvec(offset.rotation).as_matrix())
+    return camera.but(parent_from_camera=(camera.parent_from_camera @ nominal_from_moved).tolist())
+
+
+def _clearance(model: EpisodeModel) -> Floats:
+    """Half the sides of the floor that is kept free round the table, the robots and the cameras."""
+    rig = model.rig
+    bases = [link.pose.xyz for link in rig.links if link.name in {arm.base for arm in rig.arms}]
+    eyes = [np.array(camera.parent_from_camera)[:3, 3] for camera in rig.cameras.values() if camera.fixed]
+    points = np.abs(apply(invert(rig.table.link().pose.matrix), [*bases, *eyes])[:, :2])
+    return np.maximum(points.max(axis=0), np.multiply(rig.table.size, 0.5)) + 0.7
+
+
+def _light(azimuth: float, elevation: float, strength: float, softness: float = 0.1) -> Light:
+    direction = np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)
+    return Light(direction=rounded(direction), strength=round(strength, 3), softness=round(softness, 3))
+
+
+def _plain_style() -> _Style:
+    return _Style(
+        table=Finish(color=(0.72, 0.66, 0.56)),
+        floor=Finish(color=(0.45, 0.45, 0.46)),
+        wall=Finish(color=(0.8, 0.8, 0.79)),
+        palette=[],
+        lighting=Lighting(key=_light(2.2, 1.05, 0.55), fill=_light(-1.9, 0.5, 0.15), ambient=0.45),
+    )
+
+
+def _random_style(rng: Generator) -> _Style:
+    tables: list[Pattern] = ["wood", "wood", "cloth", "stone", "laminate"]
+    floors: list[Pattern] = ["wood", "tiles", "tiles", "stone", "cloth"]
+    floor = _finish(rng, floors[rng.integers(len(floors))])
+    return _Style(
+        table=_finish(rng, tables[rng.integers(len(tables))]),
+        floor=floor.but(period=2 * floor.period),
+        wall=Finish(color=paint(rng, 0.25, 0.65, 0.92)),
+        palette=[paint(rng, 0.1, 0.15, 0.85), *(paint(rng, 0.7, 0.25, 0.9) for _ in range(4)), (0.66, 0.52, 0.36)],
+        lighting=_random_lighting(rng),
+    )
+
+
+def _random_lighting(rng: Generator) -> Lighting:
+    azimuth, elevation = rng.uniform(-np.pi, np.pi), np.radians(rng.uniform(42, 80))
+    exposure, direct = rng.uniform(0.75, 1.15), rng.uniform(0.35, 0.62)
+    return Lighting(
+        key=_light(azimuth, elevation, exposure * direct / np.sin(elevation), rng.uniform(0.04, 0.16)),
+        fill=_light(azimuth + rng.uniform(2, 4.3), np.radians(rng.uniform(15, 45)), exposure * rng.uniform(0.08, 0.25)),
+        ambient=round(exposure * (0.92 - direct), 3),
+        kelvin=round(1e6 / rng.uniform(125, 205)),
+    )
+
+
+def _finish(rng: Generator, pattern: Pattern) -> Finish:
+    if pattern == "wood":
+        value = rng.uniform(0.4, 0.86)
+        color = rounded(colorsys.hsv_to_rgb(0.04 + 0.065 * value, rng.uniform(0.62, 0.82) - 0.48 * value, value))
+        accent = np.multiply(color, (0.76, 0.68, 0.6))
+    else:
+        color = paint(rng, {"cloth": 0.65, "laminate": 0.35}.get(pattern, 0.14), 0.3, 0.85)
+        accent = np.multiply(color, rng.uniform(0.78, 0.9) if pattern == "laminate" else rng.uniform(0.55, 0.75))
+    return Finish(
+        pattern=pattern,
+        color=color,
+        accent=rounded(accent),
+        period=round(rng.uniform(0.45, 0.6) if pattern == "cloth" else rng.uniform(0.7, 0.95), 3),
+        angle=round(np.pi / 2 * int(rng.integers(2)), 4),
+        roughness=0.95 if pattern == "cloth" else round(rng.uniform(0.35, 0.65), 3),
+        seed=int(rng.integers(2**31)),
+    )
+
+
+def _real_style(model: EpisodeModel, plates: Mapping[str, Image]) -> _Style:
+    """A room and a table in the photographs' colours, under the diffuse light of a laboratory."""
+    pixels = np.concatenate([plate.pixels[::8, ::8].reshape(-1, 3) for plate in plates.values()]) / 255
+    bands = np.array_split(pixels[np.argsort(pixels.sum(axis=1), kind="stable")], min(5, len(pixels)))
+    palette = [rounded(np.median(band, axis=0)) for band in bands]
+    seen = np.concatenate([_table_pixels(model, name, plate) for name, plate in plates.items()])
+    top, floor = np.median(seen if len(seen) else pixels, axis=0), np.array(palette[len(palette) // 3])
+    return _Style(
+        table=Finish(pattern="laminate", color=rounded(top), accent=rounded(0.88 * top), period=0.8, roughness=0.7),
+        floor=Finish(pattern="laminate", color=rounded(floor), accent=rounded(0.8 * floor), period=1.6),
+        wall=Finish(color=palette[-len(palette) // 3]),
+        palette=palette,
+        lighting=Lighting(key=_light(0.6, 1.2, 0.45, 0.16), fill=_light(-2.4, 0.5, 0.16), ambient=0.5),
+    )
+
+
+def _table_pixels(model: EpisodeModel, name: str, plate: Image) -> Floats:
+    """The plate's colours where the table should be."""
+    table, (height, width, _) = model.rig.table, plate.pixels.shape
+    camera = model.rig.cameras[name].resized(width, height)
+    grid = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 32)] * 2, [0.0]), axis=-1).reshape(-1, 3) * (*table.size, 0)
+    points = apply(invert(np.array(camera.parent_from_camera)) @ table.link().pose.matrix, grid)
+    projected = points[camera.sees(points, margin=0.02).astype(bool)] @ np.transpose(camera.K)
+    x, y = (projected[:, :2] / projected[:, 2:]).astype(int).T
+    return plate.pixels[y, x] / 255
