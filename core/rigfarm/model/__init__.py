@@ -3,9 +3,11 @@
 from rigfarm.model.assets import Asset, Image, Mesh, pack, unpack
 from rigfarm.model.camera import Camera
 from rigfarm.model.chance import attempt_seed, random_stream
+from rigfarm.model.collisions import ignored_pairs
 from rigfarm.model.data import Array, Data, Floats, Mat3, Mat4, Name, Vec2, Vec3, Vec4
 from rigfarm.model.episode import Cavity, EpisodeModel, Item
 from rigfarm.model.failure import Failure
+from rigfarm.model.goal import Goal
 from rigfarm.model.links import (
     WORLD,
     Frame,
@@ -42,6 +44,7 @@ from rigfarm.model.shapes import (
 )
 from rigfarm.model.storage import cache_folder, write_atomically
 from rigfarm.model.table import TABLE, Table
+from rigfarm.model.task import Task
 from rigfarm.model.transforms import Pose, apply, invert, look_at, matrices, rotation_about, transform
 
 __all__ = [
@@ -67,6 +70,7 @@ __all__ = [
     "Frame",
     "Frames",
     "Geometry",
+    "Goal",
     "Gripper",
     "Hull",
     "Image",
@@ -98,6 +102,7 @@ __all__ = [
     "Sphere",
     "Surface",
     "Table",
+    "Task",
     "Trace",
     "Vec2",
     "Vec3",
@@ -109,6 +114,7 @@ __all__ = [
     "forward_kinematics",
     "half_spaces",
     "hull_mesh",
+    "ignored_pairs",
     "invert",
     "joint_position",
     "joints_of",

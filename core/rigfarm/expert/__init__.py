@@ -1,0 +1,5 @@
+"""What a task's `expert.py` imports. An expert speaks of objects and skills, and never of a robot's joints."""
+
+from rigfarm.expert.world import Arm, Plan, Thing, World, together
+
+__all__ = ["Arm", "Plan", "Thing", "World", "together"]
