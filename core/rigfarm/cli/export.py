@@ -1,0 +1,30 @@
+"""`rigfarm export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from rigfarm import api
+from rigfarm.cli import output
+from rigfarm.cli.output import JsonFlag, count
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    farm: Annotated[Path, Argument(metavar="FARM", help="The --out of a `rigfarm run`.")],
+    format: Annotated[str, Option("--format", metavar="FORMAT", help="lerobot-v3, or mjcf for plain MuJoCo.")],
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    episode: Annotated[int | None, Option(metavar="K", help="Only this one. mjcf holds one, by default 0.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Write a farm's episodes in another format."""
+    result = api.export(farm, format=format, out=out, episode=episode)
+    if json:
+        output.say_json(result)
+    else:
+        what = f"episode {result.episodes[0]}" if len(result.episodes) == 1 else count(len(result.episodes), "episode")
+        output.say(f"Wrote {what} as {result.format}: {result.out.absolute()}")

@@ -1,0 +1,1 @@
+"""Writing episodes in the formats that trainers read."""

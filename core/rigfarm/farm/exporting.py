@@ -1,0 +1,88 @@
+"""A farm's episodes in other formats."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from rigfarm.errors import InputError, suggest
+from rigfarm.export.lerobot import DatasetSpec, Episode, Recorded, write_lerobot
+from rigfarm.farm import folders
+from rigfarm.farm.records import ROLLOUT
+from rigfarm.farm.store import Farm
+from rigfarm.model import Channel, Rollout
+from rigfarm.protocols import Exporter
+from rigfarm.registry import Registry
+
+LEROBOT = "lerobot-v3"
+
+
+def export_farm(registry: Registry, root: Path, format: str, out: Path, episode: int | None) -> Sequence[int]:
+    """Write episodes into a new or empty folder, and return which. An engine's format holds one, by default 0."""
+    engines = {sim.export_format: sim for sim in registry.simulators.values() if isinstance(sim, Exporter)}
+    if format != LEROBOT and format not in engines:
+        raise InputError(f'--format: no format "{format}". {suggest(format, [LEROBOT, *engines])}')
+    farm = Farm.open(root)
+    episodes = _chosen(farm, episode)
+    if format == LEROBOT:
+        _fill(out, partial(write_dataset, farm, episodes))
+        return episodes
+    _fill(out, partial(_write_for_engine, engines[format], Rollout.load(farm.episode(episodes[0]))))
+    return episodes[:1]
+
+
+def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path) -> int:
+    """Write a LeRobot dataset, and return its number of time steps."""
+    rig = farm.manifest.rig
+    spec = DatasetSpec(
+        robot_type=rig["name"],
+        fps=rig["rate"],
+        state=[Channel(**channel).name for channel in rig["state_channels"]],
+        action=[Channel(**channel).name for channel in rig["action_channels"]],
+        cameras={name: (video.width, video.height) for name, video in farm.meta(episodes[0]).videos.items()},
+    )
+    return write_lerobot(folder, spec, (_episode(farm, index) for index in episodes))
+
+
+def _chosen(farm: Farm, episode: int | None) -> Sequence[int]:
+    admitted = range(farm.ledger.tally().admitted)
+    if not admitted:
+        raise InputError(f"{farm.root}: it has no episodes yet.")
+    if episode is not None and episode not in admitted:
+        raise InputError(f"--episode: {farm.root} has no episode {episode}. Choices: 0 to {admitted[-1]}.")
+    return admitted if episode is None else [episode]
+
+
+def _episode(farm: Farm, index: int) -> Episode:
+    meta, folder = farm.meta(index), farm.episode(index)
+    try:
+        # Two small arrays are all that a dataset needs: `Rollout.load` would also read the trace and every mesh.
+        with np.load(folder / ROLLOUT, allow_pickle=False) as arrays:
+            state, action = arrays["state"], arrays["action"]
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        raise InputError(f"{folder / ROLLOUT}: missing or damaged.") from error
+    videos = {name: Recorded(folder / f"{name}.mp4", np.array(each.histogram)) for name, each in meta.videos.items()}
+    for video in videos.values():
+        if not video.path.is_file():
+            raise InputError(f"{video.path}: missing.")
+    return Episode(instruction=meta.instruction, state=state, action=action, videos=videos)
+
+
+def _write_for_engine(exporter: Exporter, rollout: Rollout, folder: Path) -> None:
+    # The planner's libraries are slow to import, and no other format needs them.
+    from rigfarm.motion import setpoints
+
+    exporter.export(rollout.model, setpoints(rollout), folder)
+
+
+def _fill(out: Path, write: Callable[[Path], object]) -> None:
+    folders.require_writable(out)
+    folders.require_empty(out)
+    folders.create(out)
+    # `out` itself stays, as it may be the working folder or a mount. A dataset's `meta` makes it readable: that is last.
+    with folders.draft(out) as draft:
+        write(draft)
+        for path in sorted(draft.iterdir(), key=lambda path: path.name == "meta"):
+            path.rename(out / path.name)

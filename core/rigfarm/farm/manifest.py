@@ -1,0 +1,87 @@
+"""`farm.json`: what a farm was made from, so that only the same job can add to it."""
+
+import json
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from rigfarm.errors import InputError
+from rigfarm.model import Data, read_text, validate
+
+if TYPE_CHECKING:
+    # Reading a farm must not import the planner.
+    from rigfarm.farm.job import Job
+
+_MAX_BYTES = 256 << 20
+_PACKAGES = ("numpy", "scipy", "mujoco", "pin", "numba", "av")
+_FLAGS = {"simulator": "--sim"}
+
+
+class Manifest(Data):
+    """The job, with its assets by hash, and the software that began it."""
+
+    version: Literal[1] = 1
+    options: Mapping[str, Any]
+    skins: Mapping[str, str]
+    """By arm: whose visual shapes were drawn."""
+    hashes: Mapping[str, str | None]
+    """Of the rig, the task and the scene."""
+    packages: Mapping[str, str]
+    task: Mapping[str, Any]
+    rig: Mapping[str, Any]
+    scene: Mapping[str, Any] | None
+
+    @classmethod
+    def of(cls, job: "Job") -> Self:
+        """The manifest of a farm that is begun now."""
+        options = job.model_dump(mode="json")
+        inputs = {name: options.pop(name) for name in ("task", "rig", "scene")}
+        plugins = {entry.dist.name for entry in metadata.entry_points(group="rigfarm") if entry.dist}
+        return cls(
+            options=options,
+            skins={arm.name: arm.skin for arm in job.rig.arms},
+            hashes={"task": job.task.digest(), "rig": job.rig.digest(), "scene": job.scene and job.scene.digest()},
+            packages={name: metadata.version(name) for name in (*sorted(plugins), *_PACKAGES)},
+            **inputs,
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read the file."""
+        try:
+            return validate(cls, json.loads(read_text(path, _MAX_BYTES)), path)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: not JSON: {error}.") from error
+
+    def differences(self, asked: Self) -> list[str]:
+        """How another job differs from this one, a phrase each. Other package versions are no difference."""
+        found = [
+            f"{_FLAGS.get(name, f'--{name}')} was {_shown(self.options.get(name))}, not {_shown(value)}"
+            for name, value in asked.options.items()
+            if self.options.get(name) != value
+        ]
+        for name, digest in asked.hashes.items():
+            if self.hashes.get(name) != digest:
+                found.append(_input_difference(name, getattr(self, name), getattr(asked, name)))
+        if self.skins.keys() == asked.skins.keys() and self.skins != asked.skins:
+            was, now = (", ".join(sorted(set(each.skins.values()))) for each in (self, asked))
+            found.append(f'the robots\' skin was "{was}", not "{now}" (see `rigfarm meshes fetch`)')
+        return found
+
+
+def _input_difference(name: str, was: Mapping[str, Any] | None, now: Mapping[str, Any] | None) -> str:
+    if was is None or now is None:
+        return f"--{name} was {'not ' if was is None else ''}given"
+    if was.get("name") != now.get("name"):
+        return f"the {name} was {was.get('name')}, not {now.get('name')}"
+    return f"the {name} differs in: {', '.join(key for key in now if was.get(key) != now[key]) or 'its order'}"
+
+
+def _shown(value: Any) -> str:
+    match value:
+        case None:
+            return "none"
+        case [width, height]:
+            return f"{width}x{height}"
+    return value if isinstance(value, str) else json.dumps(value)

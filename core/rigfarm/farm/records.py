@@ -1,0 +1,101 @@
+"""What is written down about an attempt and about an episode."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from rigfarm.farm.wire import Parcel
+from rigfarm.model import Data, Failure
+
+ROLLOUT = "rollout.npz"
+_ASSET = "assets/"
+
+Checkpoint = Literal["execute", "judge", "audit", "render"]
+
+
+class Attempt(Data):
+    """One line of `attempts.jsonl`."""
+
+    index: int
+    seed: int
+    stage: Checkpoint = "audit"
+    """The stage that rejected it, or else the last that it passed."""
+    verdict: Literal["pass", "fail"] = "pass"
+    episode: int | None = None
+    """The episode that it became."""
+    cause: str | None = None
+    detail: str | None = None
+    also: tuple[Failure, ...] = ()
+    """Whatever else was found wrong."""
+    seconds: Mapping[str, float]
+    """A worker's wall time, by stage."""
+    cost: float = 0.0
+    """US dollars paid to hosted models."""
+    layout: Mapping[str, tuple[float, ...]]
+    """Where each object starts: xyz and wxyz in the world."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether no stage has rejected it."""
+        return self.verdict == "pass"
+
+    def judged(self, findings: Mapping[Checkpoint, Sequence[Failure]]) -> Self:
+        """With the verdict of some stages, in the order that they ran. The first failure is the cause."""
+        failures = [(stage, failure) for stage, found in findings.items() for failure in found]
+        if not failures:
+            return self.but(stage=list(findings)[-1])
+        stage, first = failures[0]
+        also = [failure for _, failure in failures[1:]]
+        return self.but(stage=stage, verdict="fail", cause=first.cause, detail=first.detail, also=also)
+
+
+class Footage(Data):
+    """One camera's video."""
+
+    width: int
+    height: int
+    histogram: tuple[tuple[int, ...], ...]
+    """3 x 256 counts of red, green and blue values, from which a dataset's image statistics come."""
+
+
+class Meta(Data):
+    """An episode's `meta.json`."""
+
+    version: Literal[1] = 1
+    attempt: Attempt
+    instruction: str
+    steps: int
+    fps: int
+    appearance: Mapping[str, Any] | None = None
+    """The `Appearance` that was drawn, with its assets by hash. None where nothing was rendered."""
+    videos: Mapping[str, Footage] = {}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a stage hands to the coordinator. Only an attempt that has passed so far has files."""
+
+    meta: Meta
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """The episode's files, by name."""
+    assets: Mapping[str, bytes] = field(default_factory=dict)
+    """By hash, those that the job does not hold already."""
+
+    def to_parcel(self, **header: Any) -> Parcel:
+        """The same, ready for a pipe."""
+        assets = {_ASSET + digest: content for digest, content in self.assets.items()}
+        return Parcel({"meta": self.meta.model_dump(mode="json"), **header}, {**self.files, **assets})
+
+    @classmethod
+    def from_parcel(cls, parcel: Parcel) -> Self:
+        """The inverse of `to_parcel`."""
+        files = {name: content for name, content in parcel.files.items() if not name.startswith(_ASSET)}
+        assets = {name.removeprefix(_ASSET): content for name, content in parcel.files.items() if name not in files}
+        return cls(Meta.model_validate(parcel.header["meta"]), files, assets)
+
+
+def json_by_lines(data: Data) -> str:
+    """JSON with a line for each key: indenting would give every number of a mesh or a histogram its own."""
+    entries = data.model_dump(mode="json").items()
+    return "{\n" + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in entries) + "\n}\n"

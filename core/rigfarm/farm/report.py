@@ -1,0 +1,96 @@
+"""`report.html`: one offline page, whose size does not grow with the farm."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+
+from rigfarm.farm.ledger import Tally
+from rigfarm.farm.records import Attempt
+from rigfarm.farm.store import Farm
+
+MOST_EPISODES = 12
+MOST_LAYOUTS = 400
+MOST_REJECTS_A_CAUSE = 10
+_MARGIN = 0.05
+_GRID_STEPS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0)
+_MAP_WIDTH, _MAP_HEIGHT = 640, 360
+
+
+def report_page(farm: Farm, tally: Tally, frames: int) -> str:
+    """The page. It names videos by relative paths, so the farm can be moved."""
+    drawn = set(random.Random(0).sample(range(tally.attempts), min(tally.attempts, MOST_LAYOUTS)))
+    layouts: list[Attempt] = []
+    rejects: dict[str, list[Attempt]] = {cause: [] for cause, _ in tally.causes.most_common()}
+    seconds: dict[str, float] = defaultdict(float)
+    for attempt in farm.ledger:
+        if attempt.index in drawn:
+            layouts.append(attempt)
+        if attempt.cause and len(rejects[attempt.cause]) < MOST_REJECTS_A_CAUSE:
+            rejects[attempt.cause].append(attempt)
+        for stage, spent in attempt.seconds.items():
+            seconds[stage] += spent
+    shown = min(tally.admitted, MOST_EPISODES)
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("rigfarm.farm", "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return pages.get_template("report.html").render(
+        made=farm.manifest,
+        tally=tally,
+        frames=frames,
+        seconds=seconds,
+        episodes=[farm.meta(i * tally.admitted // shown) for i in range(shown)],
+        rejects=rejects,
+        layouts=layouts,
+        map=_table_map(layouts),
+    )
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """An object's start, in pixels of the map and degrees clockwise."""
+
+    x: float
+    y: float
+    turn: float
+    object: int
+    attempt: Attempt
+
+
+def _table_map(attempts: Sequence[Attempt]) -> Mapping[str, Any] | None:
+    """The table from above and to scale, with the world's +x up and +y to the left."""
+    poses = [(attempt, index, pose) for attempt in attempts for index, pose in enumerate(attempt.layout.values())]
+    if not poses:
+        return None
+    xs, ys = ([pose[axis] for _, _, pose in poses] for axis in (0, 1))
+    scale = min(_MAP_HEIGHT / (max(xs) - min(xs) + 2 * _MARGIN), _MAP_WIDTH / (max(ys) - min(ys) + 2 * _MARGIN))
+    top, left = (max(xs) + min(xs) + _MAP_HEIGHT / scale) / 2, (max(ys) + min(ys) + _MAP_WIDTH / scale) / 2
+    step = next((step for step in _GRID_STEPS if step * scale >= 50), _GRID_STEPS[-1])
+
+    def lines(edge: float, pixels: int) -> list[tuple[float, float]]:
+        numbers = range(math.ceil((edge - (pixels - 20) / scale) / step), math.floor((edge - 20 / scale) / step) + 1)
+        return [(round((edge - number * step) * scale, 1), number * step) for number in numbers]
+
+    marks = [
+        _Mark(round((left - y) * scale, 1), round((top - x) * scale, 1), round(-_yaw(*quaternion)), index, attempt)
+        for attempt, index, (x, y, _, *quaternion) in poses
+    ]
+    return {
+        "width": _MAP_WIDTH,
+        "height": _MAP_HEIGHT,
+        "rows": lines(top, _MAP_HEIGHT),
+        "columns": lines(left, _MAP_WIDTH),
+        "marks": sorted(marks, key=lambda mark: not mark.attempt.passed),
+    }
+
+
+def _yaw(w: float, x: float, y: float, z: float) -> float:
+    return math.degrees(math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))

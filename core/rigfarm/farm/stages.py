@@ -1,0 +1,93 @@
+"""A worker's two stages. Each depends on its arguments alone, and gives back bytes."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+
+from rigfarm.export.video import encode_clip
+from rigfarm.farm.job import Job
+from rigfarm.farm.records import ROLLOUT, Attempt, Checkpoint, Footage, Meta, Outcome
+from rigfarm.farm.wire import Parcel
+from rigfarm.model import Asset, Failure, Rollout, attempt_seed, pack
+from rigfarm.optics import draw_appearance
+from rigfarm.registry import Registry
+from rigfarm.simulate import LocalExpert, execute
+from rigfarm.verify import audit, judge
+
+_installed = cache(Registry)
+
+
+def serve(job: Job, request: Parcel) -> Parcel:
+    """Answer a coordinator's request."""
+    if request.header["stage"] == "attempt":
+        return attempt(job, request.header["index"]).to_parcel()
+    return film(job, Outcome.from_parcel(request)).to_parcel()
+
+
+def attempt(job: Job, index: int) -> Outcome:
+    """Draw one layout, execute it and judge it."""
+    seed = attempt_seed(job.seed, index)
+    seconds: dict[str, float] = {}
+    with _timed(seconds, "execute"):
+        execution = execute(job.model(seed), _installed().simulators[job.simulator], LocalExpert(job.task))
+    rollout = execution.rollout
+    with _timed(seconds, "judge"):
+        findings: dict[Checkpoint, list[Failure]] = (
+            {"execute": [execution.failure]}
+            if execution.failure
+            else {"judge": judge(job.task.goal, rollout), "audit": audit(rollout)}
+        )
+    record = Attempt(index=index, seed=seed, seconds=seconds, layout=_layout(rollout)).judged(findings)
+    meta = Meta(attempt=record, instruction=rollout.model.instruction, steps=rollout.steps, fps=job.rig.rate)
+    if not record.passed:
+        return Outcome(meta)
+    content, assets = rollout.to_bytes()
+    return Outcome(meta, {ROLLOUT: content}, _beyond(job, assets))
+
+
+def film(job: Job, accepted: Outcome) -> Outcome:
+    """Draw an appearance for an accepted rollout, render it and encode it."""
+    assert job.renderer and job.look
+    record = accepted.meta.attempt
+    seconds = dict(record.seconds)
+    with _timed(seconds, "render"):
+        rollout = Rollout.from_bytes(
+            accepted.files[ROLLOUT], lambda digest: accepted.assets.get(digest) or job.assets[digest].to_bytes()
+        )
+        appearance = draw_appearance(job.look, rollout.model, job.scene, record.seed)
+        frames = _installed().renderers[job.renderer].render(rollout, appearance)
+        videos = encode_clip(frames, appearance.cameras, job.rig.rate)
+    miscounts = [
+        Failure(cause="frame_count", detail=f"{name} has {video.frames} frames for {rollout.steps} actions.")
+        for name, video in videos.items()
+        if video.frames != rollout.steps
+    ]
+    meta = accepted.meta.but(attempt=record.but(seconds=seconds).judged({"render": miscounts}))
+    if miscounts:
+        return Outcome(meta)
+    footage = {
+        name: Footage(width=camera.width, height=camera.height, histogram=videos[name].histogram.tolist())
+        for name, camera in appearance.cameras.items()
+    }
+    return Outcome(
+        meta.but(appearance=appearance.model_dump(mode="json"), videos=footage),
+        {**accepted.files, **{f"{name}.mp4": video.content for name, video in videos.items()}},
+        {**accepted.assets, **_beyond(job, pack(appearance)[1])},
+    )
+
+
+def _layout(rollout: Rollout) -> dict[str, list[float]]:
+    return {item.name: [round(float(x), 5) for x in rollout.poses(item.name)[0]] for item in rollout.model.objects}
+
+
+def _beyond(job: Job, assets: Mapping[str, Asset]) -> dict[str, bytes]:
+    """The assets that the coordinator does not have: a robot's meshes need not travel with every episode."""
+    return {digest: asset.to_bytes() for digest, asset in assets.items() if digest not in job.assets}
+
+
+@contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    seconds[stage] = round(time.perf_counter() - start, 3)

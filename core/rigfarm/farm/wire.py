@@ -1,0 +1,37 @@
+"""What crosses between processes: JSON and named bytes, and never a pickle."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+_SIZE_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A request to a worker, or its answer."""
+
+    header: Mapping[str, Any]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def send(pipe: IO[bytes], parcel: Parcel) -> None:
+    """Write a parcel to a buffered pipe."""
+    sizes = {name: len(content) for name, content in parcel.files.items()}
+    label = json.dumps([parcel.header, sizes]).encode()
+    pipe.writelines([len(label).to_bytes(_SIZE_BYTES), label, *parcel.files.values()])
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Parcel:
+    """Wait for a parcel. Raises `EOFError` when the other end is gone, also in the middle of one."""
+    header, sizes = json.loads(_read(pipe, int.from_bytes(_read(pipe, _SIZE_BYTES))))
+    return Parcel(header, {name: _read(pipe, size) for name, size in sizes.items()})
+
+
+def _read(pipe: IO[bytes], size: int) -> bytes:
+    content = pipe.read(size)
+    if len(content) < size:
+        raise EOFError
+    return content
