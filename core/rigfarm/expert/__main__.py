@@ -1,4 +1,4 @@
-"""An expert behind a pipe. The first line in is its source as a JSON string; then a reply goes out for each snapshot."""
+"""An expert behind a pipe. The first line in is its source as a JSON string; then each snapshot gets a reply."""
 
 import json
 import os

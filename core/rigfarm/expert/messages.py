@@ -1,5 +1,6 @@
 """All that passes between an expert and its host: snapshots one way, and requests the other."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
@@ -35,23 +36,37 @@ class Snapshot(Data):
     arms: Mapping[str, ArmState]
 
 
-class Pick(Data):
+class _OfArm(Data):
+    arm: str
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return ()
+
+
+class Pick(_OfArm):
     """Grasp an object and lift it."""
 
     skill: Literal["pick"] = "pick"
-    arm: str
     object: str
     to: str | None = None
 
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return (self.object,) if self.to is None else (self.object, self.to)
 
-class Place(Data):
+
+class Place(_OfArm):
     """Set down what is held, let go, and draw back."""
 
     skill: Literal["place"] = "place"
-    arm: str
     inside: str | None = None
     on: str | None = None
     at: Vec2 | None = None
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return tuple(name for name in (self.inside, self.on) if name is not None)
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:
@@ -60,29 +75,32 @@ class Place(Data):
         return self
 
 
-class Move(Data):
+class Move(_OfArm):
     """Take the tool to a pose in the world."""
 
     skill: Literal["move"] = "move"
-    arm: str
     xyz: Vec3
     wxyz: Vec4 | None = None
     straight: bool = False
 
+    @model_validator(mode="after")
+    def _unit(self) -> Self:
+        if self.wxyz and abs(math.hypot(*self.wxyz) - 1) > 0.01:
+            raise ValueError("`wxyz` must be a unit quaternion")
+        return self
 
-class Grip(Data):
+
+class Grip(_OfArm):
     """Set the gripper's width."""
 
     skill: Literal["grip"] = "grip"
-    arm: str
     width: float | None = Field(ge=0)
 
 
-class Rest(Data):
+class Rest(_OfArm):
     """Go back to the home pose."""
 
     skill: Literal["rest"] = "rest"
-    arm: str
 
 
 class Wait(Data):
@@ -96,16 +114,10 @@ Skill = Pick | Place | Move | Grip | Rest
 
 
 class Together(Data):
-    """Skills of different arms, at once."""
+    """Skills at once. Those of one arm follow each other."""
 
     skill: Literal["together"] = "together"
-    skills: Annotated[tuple[Annotated[Skill, Field(discriminator="skill")], ...], Field(min_length=1)]
-
-    @model_validator(mode="after")
-    def _one_skill_an_arm(self) -> Self:
-        if len({skill.arm for skill in self.skills}) < len(self.skills):
-            raise ValueError("an arm can do only one thing at a time")
-        return self
+    skills: Annotated[tuple[Annotated[Skill, Field(discriminator="skill")], ...], Field(min_length=1, max_length=64)]
 
 
 Request = Skill | Wait | Together

@@ -34,7 +34,7 @@ class Script:
         return Reply(request=request)
 
     def _start(self, snapshot: Snapshot) -> tuple[World, Plan]:
-        # A new module each time, so that no episode leaves anything behind for the next. Dataclasses look it up by name.
+        # A new module each time, so that no episode leaves anything for the next. Dataclasses look it up by name.
         module = sys.modules["rigfarm_task_expert"] = ModuleType("rigfarm_task_expert")
         exec(compile(self._source, FILE_NAME, "exec"), module.__dict__)
         world = World(snapshot)

@@ -103,5 +103,8 @@ class World:
 
 
 def together(*skills: Skill) -> Together:
-    """Do these at once. Each starts as soon as it can without meeting the arms that are named before it."""
+    """Do these at once. Each starts as soon as it can without meeting the arms that are named before it.
+
+    Skills of one arm follow each other, without any rest between them, so a plan for two arms also runs on one.
+    """
     return Together(skills=skills)

@@ -4,6 +4,7 @@ from rigfarm.model.assets import Asset, Image, Mesh, pack, unpack
 from rigfarm.model.camera import Camera
 from rigfarm.model.chance import attempt_seed, random_stream
 from rigfarm.model.collisions import ignored_pairs
+from rigfarm.model.contacts import CONTACT, merge_contacts
 from rigfarm.model.data import Array, Data, Floats, Mat3, Mat4, Name, Vec2, Vec3, Vec4
 from rigfarm.model.episode import Cavity, EpisodeModel, Item
 from rigfarm.model.failure import Failure
@@ -27,7 +28,7 @@ from rigfarm.model.reading import read_text, read_yaml, validate
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
 from rigfarm.model.rig import Arm, Channel, Rig
 from rigfarm.model.robot import Gripper, JawState, Robot
-from rigfarm.model.rollout import CONTACT, Observation, Phase, Rollout, Trace
+from rigfarm.model.rollout import Observation, Phase, Rollout, Trace
 from rigfarm.model.scene import ColorResponse, Provenance, Scene, SceneCamera, SceneTable
 from rigfarm.model.shapes import (
     Box,
@@ -121,6 +122,7 @@ __all__ = [
     "lathe",
     "look_at",
     "matrices",
+    "merge_contacts",
     "pack",
     "random_stream",
     "read_text",

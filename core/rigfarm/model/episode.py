@@ -1,10 +1,16 @@
 """Everything that is in one episode, as data: what simulators load and renderers draw."""
 
 import math
+from functools import lru_cache
+from typing import Self
 
-from rigfarm.model.data import Data, Vec3
-from rigfarm.model.links import Link
+import numpy as np
+
+from rigfarm.model.data import Data, Floats, Vec3
+from rigfarm.model.links import Link, forward_kinematics
+from rigfarm.model.meshing import vertices_of
 from rigfarm.model.rig import Rig
+from rigfarm.model.transforms import Pose, apply
 
 LONGEST_PHYSICS_STEP = 0.002
 
@@ -26,6 +32,21 @@ class Item(Data):
     """False for a fixture, which is bolted down."""
     cavity: Cavity | None = None
 
+    @property
+    def corners(self) -> Floats:
+        """The vertices of its colliders (N x 3), in its own frame."""
+        return _corners((self.links[0].but(pose=Pose()), *self.links[1:]))
+
+    def at(self, pose: Pose) -> Self:
+        """The same, starting somewhere else."""
+        return self.but(links=(self.links[0].but(pose=pose), *self.links[1:]))
+
+
+@lru_cache(maxsize=256)
+def _corners(links: tuple[Link, ...]) -> Floats:
+    item_from = forward_kinematics(links, {})
+    return np.concatenate([apply(item_from[link.name], vertices_of(link.colliders)) for link in links])
+
 
 class EpisodeModel(Data):
     """A rig, with the Scene's cameras and table in place of its own, and one layout of a task's objects."""
@@ -33,6 +54,8 @@ class EpisodeModel(Data):
     rig: Rig
     objects: tuple[Item, ...]
     instruction: str
+    time_limit: float = 60.0
+    """Seconds that the episode may last."""
 
     @property
     def links(self) -> tuple[Link, ...]:

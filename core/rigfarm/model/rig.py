@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat
 
 from rigfarm.model.camera import Camera
 from rigfarm.model.data import Data, Vec2
-from rigfarm.model.links import Frame, Link
+from rigfarm.model.links import Frame, Link, subtree
 from rigfarm.model.robot import Gripper
 from rigfarm.model.table import Table
 
@@ -102,6 +102,11 @@ class Rig(Data):
     def arm(self, name: str) -> Arm:
         """The arm with this name."""
         return {arm.name: arm for arm in self.arms}[name]
+
+    def hand(self, arm: Arm) -> list[Link]:
+        """An arm's links past its last joint."""
+        wrist = next(link for link in self.links if link.joint and link.joint.name == arm.joints[-1])
+        return subtree(self.links, wrist.name)
 
     def home(self) -> dict[str, float]:
         """The position of every driven joint when an episode starts."""

@@ -15,20 +15,6 @@ from rigfarm.model.assets import Asset, pack, unpack
 from rigfarm.model.data import Array, Data
 from rigfarm.model.episode import EpisodeModel
 
-CONTACT = np.dtype(
-    [
-        ("step", "<i4"),
-        ("links", "<i4", 2),
-        ("point", "<f4", 3),
-        ("normal", "<f4", 3),
-        ("depth", "<f4"),
-        ("force", "<f4"),
-    ]
-)
-"""Two links that touched during the action that led to row `step`. `links` index the model's links, lower first; the
-normal points from the first to the second; `depth` is the deepest and `force` the largest normal force of any physics
-step in that action."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Observation:

@@ -1,0 +1,122 @@
+"""From requests to checked, timed motions of all the arms."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+
+import numpy as np
+
+from rigfarm.expert.messages import Pick, Skill
+from rigfarm.model import EpisodeModel, Observation, Phase, invert, matrices
+from rigfarm.motion.channels import Channels, Commands
+from rigfarm.motion.grasps import letting_go
+from rigfarm.motion.paths import NoPlan
+from rigfarm.motion.skills import ways
+from rigfarm.motion.stage import Held, Stage
+from rigfarm.motion.timing import OVERLAP, Motion, timed
+
+MOST_WAYS = 6
+MARGIN = 0.0005
+ARM_MARGIN = 0.03
+"""Metres kept between two moving arms, which is more than either lags behind its command."""
+DELAY_STEP = 0.2
+
+
+@dataclass(frozen=True)
+class Score:
+    """Motions of different arms, each with the tick at which it starts."""
+
+    parts: Sequence[tuple[int, Motion]]
+
+    @property
+    def ticks(self) -> int:
+        """Its length."""
+        return max(delay + len(motion.commands) for delay, motion in self.parts)
+
+    def commands(self, tick: int) -> Commands:
+        """For the arms that have started."""
+        return {m.arm: m.commands[min(tick - delay, len(m.commands) - 1)] for delay, m in self.parts if tick >= delay}
+
+    def phases(self, first_row: int) -> Iterator[Phase]:
+        """What each arm does when, if the score starts at a row."""
+        for delay, motion in self.parts:
+            edges = [first_row + delay + tick for tick in (*motion.starts, len(motion.commands))]
+            for name, run in groupby(range(len(motion.legs)), key=lambda index, legs=motion.legs: legs[index].phase):  # type: ignore[misc]
+                legs = list(run)
+                yield Phase(
+                    arm=motion.arm, name=name, object=motion.object, start=edges[legs[0]], stop=edges[legs[-1] + 1]
+                )
+
+
+class Planner:
+    """Plans one episode. It sees the world only through observations."""
+
+    def __init__(self, model: EpisodeModel) -> None:
+        self.stage = Stage(model)
+        self._rig, self._channels = model.rig, Channels(model.rig)
+
+    def look(self, observation: Observation, commands: Commands) -> None:
+        """Take in where the objects are, what each gripper holds, and what each arm was last told."""
+        stage = self.stage
+        stage.poses, stage.held = matrices(observation.link_poses), {}
+        contacts = observation.contacts
+        pairs = {frozenset(pair) for pair in contacts["links"][contacts["force"] > 0].tolist()}
+        for arm in self._rig.arms:
+            for thing, links in stage.object_links.items():
+                if arm.gripper and arm.grip and all(self._touch(pairs, jaw, links) for jaw in arm.gripper.jaws):
+                    width = self._channels.measured(observation.qpos)[arm.name][-1]
+                    tool_from_object = invert(stage.tool(arm.name)) @ stage.pose_of(thing)
+                    stage.held[arm.name] = Held(thing, tool_from_object, letting_go(width, arm.grip))
+            stage.put(arm.name, commands[arm.name])
+
+    def _touch(self, pairs: set[frozenset[int]], jaw: Sequence[str], links: Sequence[int]) -> bool:
+        return any(frozenset((self.stage.index[pad], link)) in pairs for pad in jaw for link in links)
+
+    def plan(self, requests: Sequence[Skill]) -> Score:
+        """One skill for each of some arms. Each is planned for when those before it are done, and then started early."""
+        future = self.stage.copy()
+        parts: list[tuple[int, Motion]] = []
+        for request in requests:
+            motion = self._motion(future, request)
+            parts.append((self._earliest(parts, motion), motion))
+            for tick in (*motion.starts, len(motion.commands)):
+                motion.show(future, tick)
+        return Score(parts)
+
+    def _motion(self, stage: Stage, request: Skill) -> Motion:
+        arm, held = stage.arms[request.arm], stage.held.get(request.arm)
+        thing = request.object if isinstance(request, Pick) else held.object if held else None
+        obstacle = None
+        for legs in islice(ways(stage, request), MOST_WAYS):
+            # Legs are checked one by one. Rounding the corners between them leaves those paths, so check it again.
+            for overlap in (OVERLAP, OVERLAP / 2, 0):
+                motion = timed(arm, legs, self._rig.rate, self._rig.tempo, overlap)
+                if not (obstacle := _first_hit(stage.copy(), motion)):
+                    return replace(motion, object=thing)
+        raise NoPlan("no_path", f"{obstacle} would touch during {request.skill}")
+
+    def _earliest(self, parts: Sequence[tuple[int, Motion]], motion: Motion) -> int:
+        if not parts:
+            return 0
+        latest = Score(parts).ticks
+        delays = range(0, latest, max(round(DELAY_STEP * self._rig.rate), 1))
+        return next((delay for delay in delays if self._apart([*parts, (delay, motion)], latest)), latest)
+
+    def _apart(self, parts: Sequence[tuple[int, Motion]], until: int) -> bool:
+        stage, start = self.stage.copy(), parts[-1][0]
+        for tick in np.arange(start, until, max(self._rig.rate // 10, 1)).tolist():
+            for delay, motion in parts:
+                if tick >= delay:
+                    motion.show(stage, tick - delay)
+            mine, *others = ([*stage.arm_links[m.arm], *stage.load_of(m.arm)] for _, m in reversed(parts))
+            if any(stage.colliders.first_hit(stage.poses, mine, theirs, ARM_MARGIN) for theirs in others):
+                return False
+        return True
+
+
+def _first_hit(stage: Stage, motion: Motion) -> str | None:
+    for tick in range(0, len(motion.commands), 2):
+        leg = motion.show(stage, tick)
+        if obstacle := stage.hit(motion.arm, MARGIN, load=not leg.grounded, but=leg.touches):
+            return obstacle
+    return None

@@ -1,0 +1,129 @@
+"""Grasping an object and lifting it."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigfarm.expert.messages import Pick, Place
+from rigfarm.model import Floats, invert
+from rigfarm.motion.grasps import Grasp, jaw_grasps
+from rigfarm.motion.kinematics import pose_error
+from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
+from rigfarm.motion.skills.moving import travel, with_fingers
+from rigfarm.motion.skills.placing import HOVER, landings
+from rigfarm.motion.stage import Held, Stage
+from rigfarm.motion.timing import CAREFUL_SPEED, Leg
+
+MARGIN = 0.002
+STANDOFFS = (0.07, 0.045)
+LIFTS = (0.07, 0.045, 0.03)
+MOST_LOOK_AHEADS = 40
+
+
+@dataclass(frozen=True)
+class _Pose:
+    """A grasp that the arm can take."""
+
+    grasp: Grasp
+    command: Floats
+
+
+def pick(stage: Stage, request: Pick) -> Iterator[list[Leg]]:
+    """Reach, close in along the approach, close, and lift."""
+    name, thing = request.arm, request.object
+    if name in stage.held:
+        raise NoPlan("expert_error", f'arm "{name}" cannot pick {thing} while it holds {stage.held[name].object}')
+    refusals: Counter[str] = Counter()
+    look_aheads = 0
+    for pose in _poses(stage, request, refusals):
+        held = Held(thing, invert(stage.arms[name].tool(pose.command)) @ stage.pose_of(thing), pose.grasp.released)
+        closed = with_fingers(stage, name, pose.command, pose.grasp.closed)
+        way_in, lift = _way_in(stage, name, pose.command), _lift(stage, request, closed, held)
+        if way_in is None or lift is None:
+            refusals["no room to close in and lift"] += 1
+            continue
+        if request.to and not _can_deliver(stage, request, lift[-1], held):
+            refusals[f"cannot be taken to {request.to}"] += 1
+            if (look_aheads := look_aheads + 1) > MOST_LOOK_AHEADS:
+                break
+            continue
+        yield [
+            *travel(stage, name, way_in[0], "reach"),
+            Leg("approach", way_in, CAREFUL_SPEED),
+            Leg("grasp", np.array([pose.command, closed]), flows=False, touches=(thing,)),
+            Leg("lift", lift, flows=False, held=held, grounded=True),
+        ]
+    reasons = "; ".join(f"{count}: {reason}" for reason, count in refusals.most_common())
+    raise NoPlan("no_grasp", f'arm "{name}" has no grasp for {thing} ({reasons or "no part of it fits the gripper"})')
+
+
+def _poses(stage: Stage, request: Pick, refusals: Counter[str]) -> Iterator[_Pose]:
+    """Grasps that are free and within reach, best first. What IK adds to a cost is only found out when needed."""
+    arm = stage.arms[request.arm]
+    assert arm.arm.gripper and arm.arm.grip
+    link = stage.model.item(request.object).links[0]
+    grasps = jaw_grasps(link, stage.pose_of(request.object), arm.arm.gripper, arm.arm.grip)
+    queue: list[tuple[float, int, Grasp | _Pose]] = [
+        (grasp.cost + 0.5 * arm.awkwardness(grasp.world_from_tool), order, grasp) for order, grasp in enumerate(grasps)
+    ]
+    heapq.heapify(queue)
+    trial = stage.copy()
+    while queue:
+        cost, order, option = heapq.heappop(queue)
+        if isinstance(option, _Pose):
+            yield option
+        elif isinstance(pose := _take(trial, request.arm, option), str):
+            refusals[pose] += 1
+        else:
+            miss = float(np.linalg.norm(pose_error(arm.tool(pose.command), option.world_from_tool)[3:]))
+            heapq.heappush(queue, (cost + 0.5 * arm.strain(pose.command) + 2 * miss, order, pose))
+
+
+def _take(stage: Stage, name: str, grasp: Grasp) -> _Pose | str:
+    """The arm at a grasp, or why it cannot be there."""
+    arm, refusal = stage.arms[name], "the gripper does not fit"
+    for fingers in grasp.openings:
+        stage.put_hand(name, grasp.world_from_tool, fingers)
+        if stage.hand_hit(name, MARGIN):
+            continue
+        command = reach(arm, grasp.world_from_tool, with_fingers(stage, name, arm.home, fingers))
+        if command is None:
+            return "out of reach"
+        stage.put(name, command)
+        if not stage.hit(name, MARGIN):
+            return _Pose(grasp, command)
+        refusal = "the arm does not fit"
+    return refusal
+
+
+def _way_in(stage: Stage, name: str, command: Floats) -> Floats | None:
+    arm, trial = stage.arms[name], stage.copy()
+    tool = arm.tool(command)
+    for standoff in STANDOFFS:
+        path = line(arm, command, shifted(tool, -standoff * tool[:3, 2]))
+        if path is not None and trial.clear(name, path, MARGIN):
+            return path[::-1]
+    return None
+
+
+def _lift(stage: Stage, request: Pick, closed: Floats, held: Held) -> Floats | None:
+    arm, trial = stage.arms[request.arm], stage.copy()
+    trial.held[request.arm] = held
+    over = stage.extent(request.to)[1] - stage.extent(request.object)[0] + HOVER if request.to else 0
+    for height in (over, *LIFTS) if over > LIFTS[0] else LIFTS:
+        path = line(arm, closed, shifted(arm.tool(closed), height * UP))
+        if path is not None and trial.clear(request.arm, path[2:], MARGIN / 2):
+            return path
+    return None
+
+
+def _can_deliver(stage: Stage, request: Pick, lifted: Floats, held: Held) -> bool:
+    assert request.to
+    future = stage.alone(request.arm)
+    future.held[request.arm] = held
+    future.put(request.arm, lifted)
+    where = {"inside" if stage.model.item(request.to).cavity else "on": request.to}
+    return next(landings(future, Place.model_validate({"arm": request.arm, **where})), None) is not None

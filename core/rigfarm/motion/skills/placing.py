@@ -1,0 +1,142 @@
+"""Setting down what an arm holds."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from rigfarm.expert.messages import Place
+from rigfarm.model import Floats, apply, invert, rotation_about, transform
+from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
+from rigfarm.motion.skills.moving import travel, with_fingers
+from rigfarm.motion.stage import Held, Stage
+from rigfarm.motion.timing import CAREFUL_SPEED, Leg
+
+HOVER = 0.03
+"""Metres between the load and the top of where it goes, before it is lowered."""
+GAP = 0.0015
+"""Metres above its support at which an object is let go, so that a stiff arm never presses on it."""
+MARGIN = 0.003
+LONGEST_DROP = 0.03
+TURNS = 24
+RETREATS = (0.07, 0.04)
+
+
+@dataclass(frozen=True)
+class Landing:
+    """The commands that lower a load and that draw back from it, and where it comes to rest."""
+
+    lower: Floats
+    retreat: Floats
+    settled: Held
+
+
+def place(stage: Stage, request: Place) -> Iterator[list[Leg]]:
+    """Carry, lower, let go, and draw back."""
+    name, target = request.arm, request.inside or request.on or f"the table at {request.at}"
+    if name not in stage.held:
+        raise NoPlan("nothing_held", f'arm "{name}" holds nothing to place')
+    if request.inside and not stage.model.item(request.inside).cavity:
+        raise NoPlan("expert_error", f"{request.inside} is not hollow: place things `on` it")
+    held = stage.held[name]
+    for landing in landings(stage, request):
+        release = np.array([landing.lower[-1], landing.retreat[0]])
+        yield [
+            *travel(stage, name, landing.lower[0], "carry"),
+            Leg("lower", landing.lower, CAREFUL_SPEED, held=held, grounded=True),
+            Leg("release", release, flows=False, held=landing.settled, grounded=True),
+            Leg("retreat", landing.retreat, flows=False, touches=(held.object,)),
+        ]
+    raise NoPlan("no_placement", f'arm "{name}" cannot bring {held.object} to {target} as it holds it')
+
+
+def landings(stage: Stage, request: Place) -> Iterator[Landing]:
+    """Ways to set the load down level, turned about the vertical as suits the arm best."""
+    name, arm, held = request.arm, stage.arms[request.arm], stage.held[request.arm]
+    centre, floor, top = _spot(stage, request)
+    level = _levelled(stage.pose_of(held.object)[:3, :3])
+    middle = (stage.corners[held.object].min(axis=0) + stage.corners[held.object].max(axis=0)) / 2
+    underside = float((stage.corners[held.object] @ level[2]).min())
+    hovers = []
+    for turn in np.arange(TURNS) * 2 * np.pi / TURNS:
+        rotation = rotation_about(UP, turn) @ level
+        origin = (*(centre - (rotation @ middle)[:2]), top + HOVER - underside)
+        hovers.append(transform(origin, rotation) @ invert(held.tool_from_object))
+    for hover in sorted(hovers, key=arm.awkwardness)[: TURNS // 2]:
+        command = reach(arm, hover, stage.commands[name])
+        if command is not None and (landing := _land(stage.copy(), name, command, hover, top + HOVER - floor)):
+            yield landing
+
+
+def _spot(stage: Stage, request: Place) -> tuple[Floats, float, float]:
+    """The x and y to go to, the lowest height that a load could rest at, and the height that it must clear."""
+    table = stage.model.rig.table.height
+    if not (target := request.inside or request.on):
+        return np.array(request.at), table, table
+    bottom, top = stage.extent(target)
+    cavity = stage.model.item(target).cavity
+    if request.inside and cavity:
+        points = apply(stage.pose_of(cavity.link), cavity.points)
+        # Cups that are stacked in this one, or a heap, may stand above its rim: lowering stops at whatever is met.
+        return (points.min(axis=0) + points.max(axis=0))[:2] / 2, float(points[:, 2].min()), top
+    points = apply(stage.pose_of(target), stage.corners[target])
+    return (points.min(axis=0) + points.max(axis=0))[:2] / 2, bottom, top
+
+
+def _levelled(rotation: Floats) -> Floats:
+    """The least turn that makes the most upright of an object's axes vertical."""
+    axis = rotation[:, np.abs(rotation[2]).argmax()]
+    return Rotation.align_vectors(UP, axis * np.sign(axis[2]))[0].as_matrix() @ rotation
+
+
+def _land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float) -> Landing | None:
+    arm, held = stage.arms[name], stage.held[name]
+    stage.put(name, command)
+    if stage.hit(name, MARGIN):
+        return None
+
+    def load_meets(down: float) -> bool:
+        stage.put_object(held.object, shifted(hover, -down * UP) @ held.tool_from_object)
+        return bool(stage.load_hit(name, 0))
+
+    def hand_meets(down: float) -> bool:
+        stage.put_hand(name, shifted(hover, -down * UP), held.released)
+        return bool(stage.hand_hit(name, MARGIN))
+
+    rests = _descent(load_meets, depth)
+    down = _descent(hand_meets, rests - GAP)
+    lower = line(arm, command, shifted(hover, -down * UP))
+    if rests - down > LONGEST_DROP or lower is None or not stage.clear(name, lower, MARGIN / 2, load=False):
+        return None
+    world_from_object = shifted(hover, -rests * UP) @ held.tool_from_object
+    settled = replace(held, tool_from_object=invert(arm.tool(lower[-1])) @ world_from_object)
+    del stage.held[name]
+    stage.put_object(held.object, world_from_object)
+    retreat = _retreat(stage, name, with_fingers(stage, name, lower[-1], held.released), held.object)
+    return None if retreat is None else Landing(lower, retreat, settled)
+
+
+def _descent(meets: Callable[[float], bool], depth: float) -> float:
+    """How far down something gets before it meets anything, up to `depth`."""
+    free = 0.0
+    for step in np.linspace(0, depth, int(abs(depth) / 0.015) + 2)[1:]:
+        if meets(step):
+            while step - free > 0.0005:
+                middle = (free + step) / 2
+                free, step = (free, middle) if meets(middle) else (middle, step)
+            return float(free)
+        free = step
+    return depth
+
+
+def _retreat(stage: Stage, name: str, command: Floats, thing: str) -> Floats | None:
+    """Backwards and up, to where the gripper is clear of what it let go."""
+    arm = stage.arms[name]
+    tool = arm.tool(command)
+    for distance in RETREATS:
+        for way in (UP - tool[:3, 2], -tool[:3, 2], UP):
+            path = line(arm, command, shifted(tool, distance * way / max(float(np.linalg.norm(way)), 1e-6)))
+            if path is not None and stage.clear(name, path, MARGIN / 2, but=(thing,)) and not stage.hit(name, MARGIN):
+                return path
+    return None

@@ -1,0 +1,20 @@
+"""From a task and a seed to a Rollout."""
+
+from rigfarm.simulate.clock import Clock
+from rigfarm.simulate.execution import Execution, execute, replay
+from rigfarm.simulate.experts import Expert, LocalExpert, PipedExpert
+from rigfarm.simulate.resolution import resolve
+from rigfarm.simulate.task_folder import check_expert, load_task
+
+__all__ = [
+    "Clock",
+    "Execution",
+    "Expert",
+    "LocalExpert",
+    "PipedExpert",
+    "check_expert",
+    "execute",
+    "load_task",
+    "replay",
+    "resolve",
+]

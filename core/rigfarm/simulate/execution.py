@@ -1,0 +1,129 @@
+"""The host of an expert: it shows the world, plans what is asked, and sends the commands."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rigfarm.errors import suggest
+from rigfarm.expert.messages import ArmState, Grip, ObjectState, Pick, Place, Rest, Skill, Snapshot, Together, Wait
+from rigfarm.model import Array, EpisodeModel, Failure, Phase, Pose, Rollout
+from rigfarm.motion import NoPlan, Planner
+from rigfarm.protocols import Simulator
+from rigfarm.simulate.clock import Clock
+from rigfarm.simulate.experts import Expert
+
+
+@dataclass(frozen=True)
+class Execution:
+    """What happened, and why it ended early if it did. Whether it succeeded is for the judge to say."""
+
+    rollout: Rollout
+    failure: Failure | None
+
+
+def execute(model: EpisodeModel, simulator: Simulator, expert: Expert) -> Execution:
+    """Run an expert until it is done, fails, or runs out of time."""
+    host, failure = _Host(Clock(model, simulator)), None
+    try:
+        host.serve(expert)
+    except NoPlan as error:
+        failure = Failure(cause=error.cause, detail=error.detail)
+    return Execution(host.clock.finish(host.phases), failure)
+
+
+def replay(model: EpisodeModel, simulator: Simulator, actions: Array) -> Rollout:
+    """Send exported actions open loop."""
+    clock = Clock(model, simulator)
+    for action in actions:
+        clock.step(action)
+    return clock.finish()
+
+
+class _Host:
+    def __init__(self, clock: Clock) -> None:
+        self.clock, self._model = clock, clock.model
+        self.phases: list[Phase] = []
+        self._planner = Planner(clock.model)
+        self._commands = dict(self._planner.stage.commands)
+
+    def serve(self, expert: Expert) -> None:
+        while True:
+            reply = expert.reply(self._snapshot())
+            if reply.error:
+                raise NoPlan("expert_error", reply.error)
+            match reply.request:
+                case None:
+                    return
+                case Wait(seconds=seconds):
+                    for _ in range(max(round(seconds * self._model.rig.rate), 1)):
+                        self._step()
+                case Together(skills=skills):
+                    for simultaneous in _rounds(skills):
+                        self._carry_out(simultaneous)
+                case skill:
+                    self._carry_out([skill])
+
+    def _carry_out(self, skills: Sequence[Skill]) -> None:
+        for skill in skills:
+            self._check(skill)
+        score = self._planner.plan(skills)
+        self.phases += score.phases(self.clock.steps)
+        for tick in range(score.ticks):
+            self._commands |= score.commands(tick)
+            self._step()
+        self._planner.look(self.clock.observation, self._commands)
+        for skill in skills:
+            held = self._planner.stage.held.get(skill.arm)
+            if isinstance(skill, Pick) and (not held or held.object != skill.object):
+                raise NoPlan("grasp_failed", f'arm "{skill.arm}" did not keep hold of {skill.object}')
+
+    def _step(self) -> None:
+        if self.clock.steps >= self._model.time_limit * self._model.rig.rate:
+            raise NoPlan("time_limit", f"not done after {self._model.time_limit:g} s")
+        self.clock.step(self.clock.channels.action(self._commands))
+
+    def _check(self, skill: Skill) -> None:
+        stage = self._planner.stage
+        if skill.arm not in stage.arms:
+            raise NoPlan("expert_error", f'no arm "{skill.arm}". {suggest(skill.arm, stage.arms)}')
+        if isinstance(skill, Pick | Place | Grip) and not stage.arms[skill.arm].arm.gripper:
+            raise NoPlan("expert_error", f'arm "{skill.arm}" has no gripper')
+        for name in skill.objects():
+            if name not in stage.object_links:
+                raise NoPlan("expert_error", f'no object "{name}". {suggest(name, stage.object_links)}')
+
+    def _snapshot(self) -> Snapshot:
+        self._planner.look(self.clock.observation, self._commands)
+        stage = self._planner.stage
+        objects = {
+            item.name: ObjectState(
+                kind=item.kind,
+                pose=Pose.of(stage.pose_of(item.name)),
+                size=np.ptp(stage.corners[item.name], axis=0).tolist(),
+            )
+            for item in self._model.objects
+        }
+        arms = {
+            name: ArmState(
+                base=arm.shoulder.tolist(),
+                tool=Pose.of(stage.tool(name)),
+                opening=arm.arm.grip.opening if arm.arm.grip else None,
+                holding=stage.held[name].object if name in stage.held else None,
+            )
+            for name, arm in stage.arms.items()
+        }
+        return Snapshot(time=self.clock.steps / self._model.rig.rate, objects=objects, arms=arms)
+
+
+def _rounds(skills: Sequence[Skill]) -> Iterator[list[Skill]]:
+    """Split skills where an arm comes up again, and leave out a rest that its arm would only get up from."""
+    current: list[Skill] = []
+    for index, skill in enumerate(skills):
+        if isinstance(skill, Rest) and any(later.arm == skill.arm for later in skills[index + 1 :]):
+            continue
+        if any(earlier.arm == skill.arm for earlier in current):
+            yield current
+            current = []
+        current.append(skill)
+    yield current

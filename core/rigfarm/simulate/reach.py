@@ -1,0 +1,69 @@
+"""Which places on the table a rig can pick from."""
+
+import math
+
+import numpy as np
+
+from rigfarm.model import (
+    WORLD,
+    Array,
+    Floats,
+    Rig,
+    apply,
+    forward_kinematics,
+    rigid_bodies,
+    rotation_about,
+    transform,
+    vertices_of,
+)
+from rigfarm.motion import Kinematics, kinematics_of
+
+CELL = 0.03
+TILTS = np.radians([30, 0, 50])
+BASE_CLEARANCE = 0.05
+CARRY_CLEARANCE = 0.02
+
+
+def downward_poses(arm: Kinematics, point: Floats, tilt: float) -> list[Floats]:
+    """The tool at a point, coming down and away from the shoulder with its jaws level; the handier way round first."""
+    x, y = point[:2] - arm.shoulder[:2]
+    rotation = rotation_about((0, 0, 1), math.atan2(y, x)) @ rotation_about((0, 1, 0), math.pi - tilt)
+    return sorted([transform(point, rotation), transform(point, rotation * (-1, -1, 1))], key=arm.awkwardness)
+
+
+class ReachMap:
+    """IK on a grid, worked out for each cell when it is first asked for."""
+
+    def __init__(self, rig: Rig, grasp_height: float, carry_height: float) -> None:
+        self._arms = [kinematics_of(rig, arm) for arm in rig.arms if arm.gripper]
+        self._heights = rig.table.height + np.array([grasp_height / 2, carry_height + CARRY_CLEARANCE])
+        self._cells: dict[tuple[int, ...], bool] = {}
+        self.middle = np.mean([arm.shoulder[:2] for arm in self._arms], axis=0)
+        self.radius = max(arm.length + float(np.linalg.norm(arm.shoulder[:2] - self.middle)) for arm in self._arms)
+        """Nothing farther than this from `middle` is reached."""
+        world_from, body = forward_kinematics(rig.links, rig.home()), rigid_bodies(rig.links)
+        fixed = [link for link in rig.links if body[link.name] == WORLD and link.colliders]
+        outlines = [apply(world_from[link.name], vertices_of(link.colliders))[:, :2] for link in fixed]
+        self._bases = [(each.min(axis=0), each.max(axis=0)) for each in outlines]
+
+    def room(self, points: Floats) -> Floats:
+        """How wide an object at each x and y may be for a gripper to fit between it and the robots' bases."""
+        gaps = [np.linalg.norm(points - points.clip(low, high), axis=-1) for low, high in self._bases]
+        return np.min([np.full(points.shape[:-1], np.inf), *gaps], axis=0) - BASE_CLEARANCE
+
+    def covers(self, points: Floats) -> Array:
+        """Whether some arm can grasp at each x and y, and lift from there."""
+        cells = [tuple(cell) for cell in np.rint(points.reshape(-1, 2) / CELL).astype(int).tolist()]
+        for cell in cells:
+            if cell not in self._cells:
+                self._cells[cell] = any(self._reaches(arm, np.multiply(cell, CELL)) for arm in self._arms)
+        return np.reshape([self._cells[cell] for cell in cells], points.shape[:-1])
+
+    def _reaches(self, arm: Kinematics, xy: Floats) -> bool:
+        points = [np.array([*xy, height]) for height in self._heights]
+        if max(np.linalg.norm(point - arm.shoulder) for point in points) > arm.length:
+            return False
+        return any(
+            all(arm.solve(downward_poses(arm, point, tilt)[0], arm.home) is not None for point in points)
+            for tilt in TILTS
+        )

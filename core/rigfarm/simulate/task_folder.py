@@ -1,0 +1,57 @@
+"""Reading a task's folder. None of its code is run."""
+
+import ast
+from pathlib import Path
+
+from rigfarm.errors import InputError, suggest
+from rigfarm.model import TABLE, WORLD, Goal, Task, read_text, read_yaml, validate
+from rigfarm.model.goal import Inside
+from rigfarm.model.task import TaskFile
+
+MAX_EXPERT_BYTES = 1 << 20
+
+
+def load_task(folder: Path) -> Task:
+    """The content of `task.yaml`, `goal.yaml` and `expert.py`."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: a task is a folder that holds task.yaml, goal.yaml and expert.py.")
+    file = validate(TaskFile, read_yaml(folder / "task.yaml"), folder / "task.yaml")
+    for name in {TABLE, WORLD} & set(file.objects):
+        raise InputError(f'{folder / "task.yaml"}: objects.{name}: the name "{name}" is taken. Choose another.')
+    goal = validate(Goal, read_yaml(folder / "goal.yaml"), folder / "goal.yaml")
+    _check_goal(goal, file, folder / "goal.yaml")
+    expert = read_text(folder / "expert.py", MAX_EXPERT_BYTES)
+    task = Task(**dict(file), name=folder.resolve().name, goal=goal, expert=expert)
+    check_expert(task, folder / "expert.py")
+    return task
+
+
+def _check_goal(goal: Goal, file: TaskFile, path: Path) -> None:
+    for index, predicate in enumerate(goal.all):
+        for name in predicate.objects():
+            if name not in file.objects:
+                raise InputError(f'{path}: all.{index}: no object "{name}". {suggest(name, file.objects)}')
+        if isinstance(predicate, Inside) and not file.objects[predicate.container].build("container").cavity:
+            raise InputError(f'{path}: all.{index}.container: "{predicate.container}" is not hollow.')
+
+
+def check_expert(task: Task, path: Path | None = None) -> None:
+    """Refuse an expert that is not Python, or that has no `solve`."""
+    origin = path or f"{task.name}/expert.py"
+    try:
+        tree = ast.parse(task.expert)
+    except SyntaxError as error:
+        raise InputError(f"{origin}: line {error.lineno}: {error.msg}.") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise InputError(f"{origin}: cannot be read as Python: {error}.") from error
+    if not any(_binds_solve(node) for node in ast.walk(tree)):
+        raise InputError(f"{origin}: it must define `solve(world)`, which yields requests.")
+
+
+def _binds_solve(node: ast.AST) -> bool:
+    match node:
+        case ast.FunctionDef(name="solve") | ast.Name(id="solve", ctx=ast.Store()):
+            return True
+        case ast.alias(name=name, asname=asname):
+            return (asname or name) in ("solve", "*")
+    return False
