@@ -1,5 +1,6 @@
 """Where two jaws can hold an object, from its shape and theirs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -90,7 +91,7 @@ def pinches(link: Link, world_from_link: Floats) -> Iterator[Pinch]:
             whole = _Span(walls[0].start, walls[-1].stop, walls[0].entering, walls[-1].leaving)
             for span in [whole, *walls] if len(walls) > 1 else [whole]:
                 axis = (span.leaving - span.entering) / np.linalg.norm(span.leaving - span.entering)
-                error = np.arccos(min(axis @ span.leaving, axis @ direction, 1.0))
+                error = math.acos(min(axis @ span.leaving, axis @ direction, 1.0))
                 width = max(span.stop - span.start, np.ptp(above)) if span is whole else span.stop - span.start
                 middle = (span.start + span.stop) / 2
                 if error < MISALIGNMENT:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pinocchio as pin
 
-from rigfarm.model import WORLD, Arm, Floats, Link, Rig, joint_position, joints_of, rotation_about, subtree
+from rigfarm.model import WORLD, Arm, Array, Floats, Link, Rig, joint_position, joints_of, rotation_about, subtree
 
 POSITION_TOLERANCE = 3e-4
 ANGLE_TOLERANCE = 0.004
@@ -107,7 +107,7 @@ class Kinematics:
         """Damped least squares, solved again without the joints that would push against their limits."""
         jacobian = weights[:, None] * self.jacobian(joints)
         for _ in range(2):
-            step = np.linalg.solve(jacobian.T @ jacobian + damping * np.eye(self.size), jacobian.T @ error)
+            step: Array = np.linalg.solve(jacobian.T @ jacobian + damping * np.eye(self.size), jacobian.T @ error)
             blocked = ((joints <= lower) & (step < 0)) | ((joints >= upper) & (step > 0))
             if not blocked.any():
                 break

@@ -41,11 +41,10 @@ class Score:
         """What each arm does when, if the score starts at a row."""
         for delay, motion in self.parts:
             edges = [first_row + delay + tick for tick in (*motion.starts, len(motion.commands))]
-            for name, run in groupby(range(len(motion.legs)), key=lambda index, legs=motion.legs: legs[index].phase):  # type: ignore[misc]
-                legs = list(run)
-                yield Phase(
-                    arm=motion.arm, name=name, object=motion.object, start=edges[legs[0]], stop=edges[legs[-1] + 1]
-                )
+            at = 0
+            for name, run in groupby(leg.phase for leg in motion.legs):
+                start, at = at, at + len(list(run))
+                yield Phase(arm=motion.arm, name=name, object=motion.object, start=edges[start], stop=edges[at])
 
 
 class Planner:
@@ -73,7 +72,7 @@ class Planner:
         return any(frozenset((self.stage.index[pad], link)) in pairs for pad in jaw for link in links)
 
     def plan(self, requests: Sequence[Skill]) -> Score:
-        """One skill for each of some arms. Each is planned for when those before it are done, and then started early."""
+        """One skill for each of some arms. Each is planned for when those before it are done, then started early."""
         future = self.stage.copy()
         parts: list[tuple[int, Motion]] = []
         for request in requests:

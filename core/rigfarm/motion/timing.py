@@ -85,7 +85,7 @@ def timed(arm: Kinematics, legs: Sequence[Leg], rate: int, tempo: float, overlap
 
 
 def _duration(arm: Kinematics, leg: Leg, tempo: float) -> float:
-    samples = leg.path if len(leg.path) > 2 else np.linspace(*leg.path, 6)
+    samples = leg.path if len(leg.path) > 2 else np.linspace(leg.path[0], leg.path[1], 6)
     tool_path = np.linalg.norm(np.diff([arm.tool(command)[:3, 3] for command in samples], axis=0), axis=1).sum()
     # The steepest piece sets the pace, since every piece gets the same share of the leg.
     travel = np.abs(np.diff([arm.driven(command) for command in leg.path], axis=0)).max(axis=0) * (len(leg.path) - 1)

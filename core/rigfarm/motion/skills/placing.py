@@ -101,8 +101,11 @@ def _land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float)
         return bool(stage.load_hit(name, 0))
 
     def hand_meets(down: float) -> bool:
-        stage.put_hand(name, shifted(hover, -down * UP), held.released)
-        return bool(stage.hand_hit(name, MARGIN))
+        for fingers in (command[arm.size :], held.released):
+            stage.put_hand(name, shifted(hover, -down * UP), fingers)
+            if stage.hand_hit(name, MARGIN):
+                return True
+        return False
 
     rests = _descent(load_meets, depth)
     down = _descent(hand_meets, rests - GAP)

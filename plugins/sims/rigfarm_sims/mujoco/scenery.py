@@ -23,7 +23,8 @@ def add_scenery(root: ET.Element, model: EpisodeModel) -> None:
     for name, camera in cameras.items():
         _add_camera(bodies[camera.parent], name, camera)
     over = np.array([*model.rig.workspace.centre, model.rig.table.height])
-    add(bodies[WORLD], "light", type="directional", pos=over + (-0.6, 0.5, 2), dir=(0.3, -0.25, -1), castshadow="true")
+    shine = np.array([0.3, -0.25, -1])
+    add(bodies[WORLD], "light", type="directional", pos=over - 2 * shine, dir=shine, castshadow="true")
     add(root, "statistic", center=over, extent=1.5)
     settings = add(root, "visual")
     width, height = np.max([(640, 480), *((camera.width, camera.height) for camera in cameras.values())], axis=0)
