@@ -1,9 +1,8 @@
 """Masks, depth and appearance: what camera fitting, verification and every renderer share.
 
-Importing this package loads neither Numba nor OpenCV. Drawing does.
+Importing this package loads neither Numba nor OpenCV. Drawing does, and so does importing `rigfarm.optics.lanes`,
+the vector types in which a renderer's own kernels can shade the rasteriser's tiles.
 """
-
-from types import ModuleType
 
 from rigfarm.optics.appearance import Appearance, Block, CameraOffset, Finish, Grade, Light, Lighting
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
@@ -11,14 +10,6 @@ from rigfarm.optics.look import Look, parse_look
 from rigfarm.optics.picture import ArrayPicture, Picture, to_yuv
 from rigfarm.optics.shapes import Shapes
 from rigfarm.optics.styling import draw_appearance
-
-
-def load_lanes() -> ModuleType:
-    """The vector types that the rasteriser is written in, for kernels that shade its tiles. This imports Numba."""
-    from rigfarm.optics import lanes
-
-    return lanes
-
 
 __all__ = [
     "DRAWN",
@@ -38,7 +29,6 @@ __all__ = [
     "Tiles",
     "aligned",
     "draw_appearance",
-    "load_lanes",
     "make_tiles",
     "parse_look",
     "pinhole",

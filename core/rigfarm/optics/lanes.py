@@ -7,14 +7,16 @@ and nothing checks their bounds.
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, is_jitted, lower_builtin, models, register_model, type_callable
 
 F = TypeVar("F", bound=Callable[..., Any])
 Lanes = Any
@@ -28,8 +30,20 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _I32 = ir.IntType(32)
 
 
+def _sources(names: dict[str, Any], found: set[str]) -> set[str]:
+    """Add the files of the compiled functions that a module has imported, and of those that theirs have."""
+    for value in names.values():
+        if is_jitted(value) and (other := value.py_func.__globals__) is not names and other["__file__"] not in found:
+            found.add(other["__file__"])
+            _sources(other, found)
+    return found
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the machine code on disk."""
+    # Numba notices changes to the kernel's own file only, and names its cache after the function.
+    sources = sorted(_sources(function.__globals__, {__file__}))
+    function.__qualname__ += f"_{zlib.crc32(b''.join(Path(path).read_bytes() for path in sources)):08x}"
     return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
@@ -156,10 +170,30 @@ truncate = _unary(_INTS, lambda builder, a: builder.fptosi(a, _INTS.llvm))
 float_bits = _unary(_INTS, lambda builder, a: builder.bitcast(a, _INTS.llvm))
 bits_float = _unary(_FLOATS, lambda builder, a: builder.bitcast(a, _FLOATS.llvm))
 invert = _unary(_TRUTHS, lambda builder, a: builder.not_(a))
-first = _unary(types.int32, lambda builder, a: builder.extract_element(a, _I32(0)))
 which = _unary(types.int64, lambda builder, a: builder.zext(builder.bitcast(a, ir.IntType(COUNT)), ir.IntType(64)))
 """Truth values as the bits of one integer, which is zero if none is true."""
 lowest_bit = _unary(types.int64, lambda builder, a: builder.cttz(a, ir.IntType(1)(1)))
+
+
+@_primitive
+def pick(_: Any, lanes: Any, index: Any) -> Any:
+    """The number in one lane."""
+    return lanes.scalar(lanes, types.intp), lambda _, builder, __, values: builder.extract_element(*values)
+
+
+@_primitive
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes, which hold floats."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        vector = values[0]
+        for half in (8, 4, 2, 1):
+            vector = builder.fadd(
+                _shuffle(builder, vector, range(half)), _shuffle(builder, vector, range(half, 2 * half))
+            )
+        return builder.extract_element(vector, _I32(0))
+
+    return types.float32(lanes), emit
 
 
 @_primitive
@@ -229,11 +263,10 @@ def gather(_: Any, array: Any, start: Any, indices: Any) -> Any:
     to = _common(array.dtype)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        long = ir.VectorType(ir.IntType(64), COUNT)
         base = _address(context, builder, array, values)
         # llvmlite cannot type a vector of addresses by itself.
         addresses = builder.gep(base, [_I32(0)])
-        addresses.indices = [builder.sext(values[2], long)]
+        addresses.indices = [values[2]]
         addresses.type = ir.VectorType(base.type, COUNT)
         everywhere, nothing = ir.Constant(_TRUTHS.llvm, [1] * COUNT), ir.Constant(to.llvm, None)
         name = f"llvm.masked.gather.v16{'f32' if to == _FLOATS else 'i32'}.v16p0"

@@ -1,1 +1,13 @@
 """Built-in renderers."""
+
+from collections.abc import Callable
+
+from rigfarm.hookspecs import hookimpl
+from rigfarm.protocols import Renderer
+from rigfarm_renderers.raster import Raster
+
+
+@hookimpl
+def register_renderers(register: Callable[[Renderer], None]) -> None:
+    """Offer the renderers."""
+    register(Raster())

@@ -1,0 +1,81 @@
+"""An appearance's light, table and grade, as the kernels read them."""
+
+import numpy as np
+
+from rigfarm.model import Array, Floats
+from rigfarm.optics import Grade, Tiles, aligned
+from rigfarm_renderers.raster.inputs import DIFFUSE, GLOW, MIRROR, Lamps, Top, floats, to_linear, to_srgb
+from rigfarm_renderers.raster.scenery import mean_color
+from rigfarm_renderers.raster.shadows import Shadows
+from rigfarm_renderers.raster.stage import FIRST_LINK, PATTERN_SIDE, VARNISH, Stage
+
+FILL_SOFTNESS = 0.15
+UNSHADOWED = 0.8
+"""About how much of a robot that faces the key light is reached by it."""
+
+
+def make_lamps(stage: Stage, shadows: Shadows) -> Lamps:
+    """The light. Its maps are those that `shadows` draws into."""
+    lighting = stage.appearance.lighting
+    table = to_linear(mean_color(stage.appearance.table)) * stage.level_light
+    return Lamps(
+        key=floats(stage.direction(lighting.key), lighting.key.strength, lighting.key.softness / 3),
+        fill=floats(stage.direction(lighting.fill), lighting.fill.strength, FILL_SOFTNESS / 3),
+        tint=floats(lighting.tint),
+        sky=floats(lighting.tint * lighting.ambient),
+        ground=floats(lighting.tint * (0.55 * table + 0.3 * lighting.ambient)),
+        blockers=shadows.blockers,
+        blockers_from_table=shadows.blockers_from_table,
+        shade=shadows.shade,
+        shade_from_table=shadows.shade_from_table,
+    )
+
+
+def make_top(stage: Stage, tiles: Tiles) -> Top:
+    """The table's surface, for images of one size."""
+    finish, lighting = stage.appearance.table, stage.appearance.lighting
+    color, accent = 255 * to_srgb(to_linear([finish.color, finish.accent]) * lighting.tint * stage.level_light)
+    cos, sin = np.cos(finish.angle), np.sin(finish.angle)
+    rows, columns = tiles.touched.shape
+    return Top(
+        half_size=floats(stage.half_size),
+        pattern=stage.pattern[0],
+        starts=stage.pattern[1],
+        side=PATTERN_SIDE,
+        pattern_from_table=floats(cos, sin, -sin, cos).reshape(2, 2) * np.float32(PATTERN_SIDE / finish.period),
+        colors=floats(color, (accent - color) / 255).reshape(2, 3),
+        brightness=np.float32(to_linear(mean_color(finish)).mean() * stage.level_light),
+        roughness=np.float32(np.clip(finish.roughness, 0.1, 0.98)),
+        pool=floats(0.4 * stage.direction(lighting.key)[:2], 0.7),
+        survey=aligned((3, rows, columns + -columns % 16)),
+    )
+
+
+def graded(stage: Stage, lamps: Lamps, grade: Grade, towards_camera: Floats) -> Array:
+    """The stage's materials, with the model's changed so that on average they show as `gain * colour + black`."""
+    light = _mean_light(lamps, towards_camera)
+    # The lamps' tint is the look's, so only their brightness is divided out.
+    gain = np.divide(grade.gain, np.maximum(light / lamps.tint, 1e-6))
+    materials, model = stage.materials.copy(), stage.owners >= FIRST_LINK
+    materials[model, DIFFUSE : DIFFUSE + 3] *= gain / (1 - VARNISH)
+    # A recording's black level includes the sheen of its black parts.
+    sheen = np.minimum(VARNISH * gain, np.add(grade.black, 0.004) / np.maximum(light, 1e-6))
+    materials[model, MIRROR : MIRROR + 3] *= np.where(
+        materials[model, MIRROR : MIRROR + 3] > VARNISH * 1.01, gain, sheen / VARNISH
+    )
+    materials[model, GLOW : GLOW + 3] = np.maximum(grade.black - sheen * light, 0)
+    return materials
+
+
+def _mean_light(lamps: Lamps, towards_camera: Floats) -> Floats:
+    """The mean light on what a camera sees of a sphere."""
+    index = np.arange(400) + 0.5
+    z, turn = 1 - index / 200, index * np.pi * (3 - np.sqrt(5))
+    normals = np.column_stack([np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z])
+    key, fill = (np.maximum(normals @ lamp[:3], 0) * lamp[3] for lamp in (lamps.key, lamps.fill))
+    light = (
+        np.outer(UNSHADOWED * key + fill, lamps.tint)
+        + np.outer(1 + z, lamps.sky / 2)
+        + np.outer(1 - z, lamps.ground / 2)
+    )
+    return np.average(light, axis=0, weights=np.maximum(normals @ towards_camera, 0))

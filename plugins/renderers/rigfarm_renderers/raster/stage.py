@@ -1,0 +1,136 @@
+"""One episode, ready to draw: its triangles, materials and poses, all in the table's frame."""
+
+import numpy as np
+
+from rigfarm.model import WORLD, Array, Camera, Floats, Rollout, Visual, invert, matrices, triangulate
+from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
+from rigfarm_renderers.raster import inputs
+from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
+from rigfarm_renderers.raster.inputs import SAMPLES, Surfaces, to_linear
+from rigfarm_renderers.raster.patterns import draw_pattern
+from rigfarm_renderers.raster.scenery import ROOM, build_scenery
+from rigfarm_renderers.raster.textures import atlas, paired, stored_size
+
+DETAIL = (0.0001, 0.0003, 0.0008, 0.002, 0.004)
+"""Metres by which each level of detail may differ from the shape."""
+PATTERN_SIDE = 1024
+FIRST_LINK = ROOM + 1
+"""Where the model's links start."""
+VARNISH = 0.04
+"""The share of light that what is not metal mirrors."""
+STRAY = 1.5
+"""Metres beyond the table up to which things cast shadows."""
+
+
+class Stage:
+    """The scenery's links, then the model's."""
+
+    def __init__(self, rollout: Rollout, appearance: Appearance) -> None:
+        model = rollout.model
+        self.rollout, self.appearance = rollout, appearance
+        self.table_index = len(model.rig.links)
+        self.half_size = np.multiply(model.rig.table.size, 0.5)
+        self._table_from_world = invert(model.rig.table.link().pose.matrix)
+        scenery, openness = build_scenery(model.rig.table, appearance)
+        links = [link.but(visuals=()) if k == self.table_index else link for k, link in enumerate(model.links)]
+        self.shapes = Shapes([*scenery, *links], DETAIL)
+        self.owners = self.shapes.packets.links
+        """The link of each part."""
+        self.casters = np.where(self.owners >= FIRST_LINK, DRAWN, SKIPPED).astype(np.uint8)
+        self.poses = self._poses()
+        hollow = {triangulate(each.geometry) for item in model.objects for link in item.links for each in link.visuals}
+        self._corners = np.concatenate(
+            [
+                corner_table(mesh, openness[mesh]) if mesh in openness else cached_corner_table(mesh, mesh in hollow)
+                for mesh in self.shapes.meshes
+            ]
+        )
+        visuals = self.shapes.visuals
+        self.materials = np.array([_material(visual) for visual in visuals], np.float32)
+        self._textures, self._texels = atlas([each.material.texture if _textured(each) else None for each in visuals])
+        finish, lighting = appearance.table, appearance.lighting
+        self.pattern = paired(draw_pattern(finish.pattern, finish.seed, PATTERN_SIDE))
+        lamps = (lighting.key, lighting.fill)
+        self.level_light = lighting.ambient + sum(lamp.strength * max(self.direction(lamp)[2], 0) for lamp in lamps)
+        """The brightness of a white table."""
+        spans = self.shapes.packets.spans
+        self._records = 16 * int((spans[..., 1] - spans[..., 0]).max(axis=1).sum())
+        self._planes, self._ready = np.empty((self._records, 7, 3), np.float32), np.zeros(self._records, np.uint8)
+        self._tiles: dict[tuple[int, int], Tiles] = {}
+
+    def _poses(self) -> Floats:
+        moving = self._table_from_world @ matrices(self.rollout.trace.link_poses[: self.rollout.steps])
+        return np.concatenate([np.tile(np.eye(4), (len(moving), FIRST_LINK, 1, 1)), moving], axis=1)
+
+    def direction(self, light: Light) -> Floats:
+        """The way to a lamp."""
+        return self._table_from_world[:3, :3] @ light.direction
+
+    def table_from_camera(self, camera: Camera, step: int) -> Floats:
+        """Where a camera is."""
+        if camera.parent == WORLD:
+            return self._table_from_world @ camera.parent_from_camera
+        return self.poses[step, FIRST_LINK + self.rollout.link_index[camera.parent]] @ camera.parent_from_camera
+
+    def footprint(self, slope: Floats) -> tuple[Floats, Floats]:
+        """Bounds on the table's plane of every shadow of the episode, for light that moves `slope` as it rises."""
+        packets, cast = self.shapes.packets, self.casters != SKIPPED
+        if not cast.any():
+            return np.zeros(2), np.zeros(2)
+        shadow_from_part = np.column_stack([np.eye(2), -slope, (0, 0)]) @ self.poses[:, self.owners[cast]]
+        shadow_from_part = shadow_from_part @ packets.link_from_part[cast]
+        centres = shadow_from_part[..., 3]
+        reach = (np.abs(shadow_from_part[..., :3]) * packets.half_sizes[cast, None]).sum(axis=-1)
+        limit = self.half_size + STRAY
+        low, high = np.clip([(centres - reach).min(axis=(0, 1)), (centres + reach).max(axis=(0, 1))], -limit, limit)
+        return low, high
+
+    def roles(self, last_scenery: int, model: bool) -> Array:
+        """Roles that draw the scenery's links up to one of them, and the model or not."""
+        roles = np.where(self.owners <= last_scenery, SCENERY, self.casters if model else SKIPPED)
+        return roles.astype(np.uint8)
+
+    def tiles(self, width: int, height: int) -> Tiles:
+        """Working space, which cameras of one size share so that it stays in the processor's cache."""
+        if (width, height) not in self._tiles:
+            self._tiles[width, height] = make_tiles(width, height, SAMPLES, self._records)
+        return self._tiles[width, height]
+
+    def surfaces(self, step: int, materials: Array, records: int) -> Surfaces:
+        """What the kernels read, for a drawing that has just left so many records."""
+        self._ready[:records] = 0
+        rotations = self.poses[step, self.owners, :3, :3] @ self.shapes.packets.link_from_part[:, :3, :3]
+        return Surfaces(
+            self._corners,
+            materials,
+            self._textures,
+            self._texels,
+            rotations.astype(np.float32),
+            self._planes,
+            self._ready,
+        )
+
+
+def _textured(visual: Visual) -> bool:
+    return visual.material.texture is not None and triangulate(visual.geometry).uv is not None
+
+
+def _material(visual: Visual) -> Floats:
+    material, row = visual.material, np.zeros(inputs.MATERIAL_SIZE)
+    # Metal is drawn partly matt, since there is no detailed room for it to mirror.
+    color, metallic = to_linear(material.color), 0.7 * min(max(material.metallic, 0), 1)
+    row[inputs.DIFFUSE : inputs.DIFFUSE + 3] = color * (1 - metallic) * (1 - VARNISH)
+    row[inputs.MIRROR : inputs.MIRROR + 3] = color * metallic + VARNISH * (1 - metallic)
+    row[inputs.ROUGHNESS] = min(max(material.roughness, 0.1), 0.98)
+    row[inputs.DENSITY] = _density(visual) if _textured(visual) else 0
+    return row
+
+
+def _density(visual: Visual) -> float:
+    """Texels a metre, along the way in which they are densest."""
+    mesh, texture = triangulate(visual.geometry), visual.material.texture
+    assert mesh.uv is not None and texture is not None
+    ends = mesh.faces, np.roll(mesh.faces, 1, axis=1)
+    texels = np.linalg.norm((mesh.uv[ends[0]] - mesh.uv[ends[1]]) * stored_size(texture), axis=-1)
+    metres = np.linalg.norm(mesh.vertices[ends[0]] - mesh.vertices[ends[1]], axis=-1) + 1e-9
+    return max(float(np.quantile(texels / metres, 0.85, weights=metres, method="inverted_cdf")), 1e-3)

@@ -1,0 +1,115 @@
+"""Shades the table's surface as a plane, with no triangles. What changes slowly is worked out once a tile."""
+
+import numpy as np
+
+from rigfarm.optics import Tiles
+from rigfarm.optics import lanes as v
+from rigfarm.optics.lanes import Lanes, inline, kernel
+from rigfarm_renderers.raster.inputs import Eye, Lamps, Top
+from rigfarm_renderers.raster.sampling import Triple, locate, mix_bytes, row_at
+from rigfarm_renderers.raster.surfaces import highlight
+
+GAIN, SHEEN, LEVEL = 0, 1, 2
+"""The planes of `Top.survey`."""
+VARNISH = 0.04
+"""The share of light that the surface mirrors, seen from straight above."""
+
+
+@inline
+def vignette(eye: Eye, x: Lanes, y: Lanes) -> Lanes:
+    """What the lens leaves of a pixel's sRGB."""
+    dx, dy = x - eye.vignette[0], y - eye.vignette[1]
+    return np.float32(1) - (dx * dx + dy * dy) * eye.vignette[2]
+
+
+@inline
+def _covered(eye: Eye, top: Top, x: Lanes, y: Lanes) -> Lanes:
+    """Whether the tiles about these points lie wholly on the table."""
+    m, inside = eye.table, x >= 0
+    for axis in range(2):
+        for side in (np.float32(-1), np.float32(1)):
+            half = top.half_size[axis]
+            a, b, c = (
+                half * m[2, 0] + side * m[axis, 0],
+                half * m[2, 1] + side * m[axis, 1],
+                half * m[2, 2] + side * m[axis, 2],
+            )
+            inside &= x * a + y * b + c > 2 * (abs(a) + abs(b))
+    return inside
+
+
+@inline
+def _level(eye: Eye, top: Top, px: Lanes, py: Lanes, depth: Lanes) -> Lanes:
+    m = eye.table
+    ax, ay, bx, by = m[0, 0] - px * m[2, 0], m[1, 0] - py * m[2, 0], m[0, 1] - px * m[2, 1], m[1, 1] - py * m[2, 1]
+    density = top.pattern_from_table[0, 0] ** 2 + top.pattern_from_table[0, 1] ** 2
+    squared = (ax * ax + ay * ay + bx * bx + by * by) * depth * depth * (0.75 * density)
+    return v.lesser((v.float_bits(v.greater(squared, 1)) >> 23) - 127 >> 1, len(top.starts) - 1)
+
+
+@inline
+def _sheen(eye: Eye, lamps: Lamps, top: Top, x: Lanes, y: Lanes) -> Lanes:
+    """What reflections add to the table's sRGB."""
+    ray = row_at(eye.rays, 0, x, y), row_at(eye.rays, 1, x, y), row_at(eye.rays, 2, x, y)
+    scale = 0 - v.inverse_sqrt(ray[0] * ray[0] + ray[1] * ray[1] + ray[2] * ray[2])
+    view = ray[0] * scale, ray[1] * scale, v.greater(ray[2] * scale, 0)
+    grazing = (1 - view[2]) * (1 - view[2])
+    lamp = highlight(lamps.key, view, top.roughness) + highlight(lamps.fill, view, top.roughness)
+    mirrored = lamp * VARNISH + grazing * grazing * ((1 - top.roughness) * lamps.sky[1])
+    return (v.sqrt(mirrored + top.brightness) - np.sqrt(top.brightness)) * 235
+
+
+@kernel
+def survey(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top) -> None:
+    """Fill `top.survey`, and mark the tiles where the table hides the room."""
+    rows, columns = tiles.hidden.shape
+    stride, steps = top.survey.shape[2], v.load(v.TILE_X, 0) * 4 + v.load(v.TILE_Y, 0) * 16
+    for row in range(rows):
+        for first in range(0, columns, 16):
+            x, y = steps + (4 * first + 1.5), v.spread(4 * row + 1.5)
+            covered = v.which(_covered(eye, top, x, y))
+            for lane in range(min(16, columns - first)):
+                tiles.hidden[row, first + lane] = covered >> lane & 1
+            depth = 1 / v.greater(row_at(eye.table, 2, x, y), 0.01)
+            px, py = row_at(eye.table, 0, x, y) * depth, row_at(eye.table, 1, x, y) * depth
+            dx, dy = px - top.pool[0], py - top.pool[1]
+            gain = vignette(eye, x, y) * (0.75 + 0.25 / (1 + (dx * dx + dy * dy) * top.pool[2]))
+            at = row * stride + first
+            v.store(top.survey, GAIN * rows * stride + at, gain)
+            v.store(top.survey, SHEEN * rows * stride + at, _sheen(eye, lamps, top, x, y) * gain)
+            v.store(top.survey, LEVEL * rows * stride + at, _level(eye, top, px, py, depth) + 0.0)
+
+
+@inline
+def on_table(eye: Eye, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """Where pixels meet the table's plane; far away for those above its horizon."""
+    depth = 1 / v.greater(row_at(eye.table, 2, x, y), 1e-4)
+    return row_at(eye.table, 0, x, y) * depth, row_at(eye.table, 1, x, y) * depth
+
+
+@inline
+def shade_at(lamps: Lamps, px: Lanes, py: Lanes) -> Lanes:
+    """What shadows leave of the table's sRGB, from 0 to 1."""
+    m = lamps.shade_from_table
+    at, across, down = locate(lamps.shade, px * m[0, 0] + m[0, 1], py * m[1, 0] + m[1, 1])
+    block = v.gather(lamps.shade, 0, at)
+    return mix_bytes(block, across, down) * (1 / 255)
+
+
+@inline
+def shade_top(lamps: Lamps, top: Top, row: int, column: int, px: Lanes, py: Lanes) -> Triple:
+    """The table's sRGB in one tile, before shadows."""
+    gain, sheen = top.survey[GAIN, row, column], top.survey[SHEEN, row, column]
+    level = np.uint32(top.survey[LEVEL, row, column])
+    m, side = top.pattern_from_table, top.side >> level
+    scale = np.float32(side) / np.float32(top.side)
+    x = px * (m[0, 0] * scale) + (py * (m[0, 1] * scale) - 0.5)
+    y = px * (m[1, 0] * scale) + (py * (m[1, 1] * scale) - 0.5)
+    left, upper = v.floor(x), v.floor(y)
+    at = (v.truncate(upper) & side - 1) * (side + 1) + (v.truncate(left) & side - 1)
+    value = mix_bytes(v.gather(top.pattern, top.starts[level], at), x - left, y - upper) * gain
+    return (
+        value * top.colors[1, 0] + (top.colors[0, 0] * gain + sheen * lamps.tint[0]),
+        value * top.colors[1, 1] + (top.colors[0, 1] * gain + sheen * lamps.tint[1]),
+        value * top.colors[1, 2] + (top.colors[0, 2] * gain + sheen * lamps.tint[2]),
+    )

@@ -1,0 +1,131 @@
+"""One camera of an episode: it draws a step, and then is that step's `Picture`."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from rigfarm.model import Array, Floats
+from rigfarm.optics import Shapes, aligned, pinhole, to_yuv
+from rigfarm_renderers.raster.inputs import Eye, Lamps, floats
+from rigfarm_renderers.raster.lens import Lens
+from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
+from rigfarm_renderers.raster.resolve import add_photograph, resolve
+from rigfarm_renderers.raster.scenery import FRAME, ROOM, TOP
+from rigfarm_renderers.raster.shadows import Shadows
+from rigfarm_renderers.raster.stage import DETAIL, FIRST_LINK, Stage
+from rigfarm_renderers.raster.tabletop import survey
+from rigfarm_renderers.raster.textures import packed
+
+VIGNETTE = 0.1
+"""The share of sRGB that is lost in the corners. A photograph has its own."""
+ONLY_PHOTOGRAPH = -1 << 24
+NO_LAYER = np.zeros((0, 0, 16), np.int32)
+
+
+class View:
+    """A fixed camera draws the table and the room once, as a still layer, and then only shadows it."""
+
+    def __init__(self, stage: Stage, shadows: Shadows, name: str) -> None:
+        appearance = stage.appearance
+        self._stage, self._camera = stage, appearance.cameras[name]
+        self._lens = Lens(self._camera)
+        self._pinhole = self._lens.pinhole
+        self._K = np.array(self._pinhole.K)
+        self._focal, self._inverse_K = max(self._K[0, 0], self._K[1, 1]), np.linalg.inv(self._K)
+        self._tiles = stage.tiles(self._pinhole.width, self._pinhole.height)
+        rows, columns = self._tiles.touched.shape
+        self._canvas = aligned((4 * rows, 4 * columns), np.int32)
+        self._pixels = self._canvas
+        self._lamps, self._top = make_lamps(stage, shadows), make_top(stage, self._tiles)
+        self._materials = stage.materials
+        if name in appearance.grades:
+            backwards = -stage.table_from_camera(self._camera, 0)[:3, 2]
+            self._materials = graded(stage, self._lamps, appearance.grades[name], backwards)
+        self._photograph = self._resized(appearance.plates[name].pixels) if name in appearance.plates else None
+        centre = np.array([self._pinhole.width - 1, self._pinhole.height - 1]) / 2
+        self._vignette = floats(centre, VIGNETTE / (centre @ centre) if self._photograph is None else 0)
+        self._still = self._still_layer() if self._camera.fixed else NO_LAYER
+        self._roles = stage.roles(FRAME if self._camera.fixed else ROOM, model=True)
+        self._step = 0
+        self._geometry: tuple[Array, Array] | None = None
+
+    def _resized(self, plate: Array) -> Array:
+        size = self._camera.width, self._camera.height
+        method = cv2.INTER_AREA if plate.shape[1] > size[0] else cv2.INTER_CUBIC
+        return _padded(packed(cv2.resize(plate, size, interpolation=method)))
+
+    def _still_layer(self) -> Array:
+        rows, columns = self._tiles.touched.shape
+        if self._photograph is not None and self._stage.appearance.table_in_plates:
+            return np.full((rows, columns, 16), ONLY_PHOTOGRAPH, np.int32)
+        unshadowed = self._lamps._replace(blockers=np.zeros((2, 2), np.int32), shade=np.full((2, 2), 0xFFFF, np.uint16))
+        self._paint(
+            0, self._stage.roles(ROOM if self._photograph is None else FRAME, model=False), unshadowed, NO_LAYER
+        )
+        return self._canvas.reshape(rows, 4, columns, 4).transpose(0, 2, 1, 3).reshape(rows, columns, 16).copy()
+
+    def _eye(self, table_from_camera: Floats) -> Eye:
+        position, rays = table_from_camera[:3, 3], table_from_camera[:3, :3] @ self._inverse_K
+        if position[2] > 1e-4:
+            nearness = -rays[2] / position[2]
+            table = floats(rays[:2] + np.outer(position[:2], nearness), nearness)
+        else:
+            table = floats(0, 0, 1, 0, 0, 1, 0, 0, 0)
+        return Eye(
+            floats(position), rays.astype(np.float32), table.reshape(3, 3), np.float32(self._focal), self._vignette
+        )
+
+    def _paint(self, step: int, roles: Array, lamps: Lamps, still: Array) -> None:
+        stage, tiles = self._stage, self._tiles
+        table_from_camera = stage.table_from_camera(self._camera, step)
+        eye = self._eye(table_from_camera)
+        survey(tiles, eye, lamps, self._top)
+        projection = pinhole(self._pinhole, table_from_camera)
+        records = stage.shapes.rasterize(tiles, stage.poses[step], projection, 1 / self._focal, roles)
+        # Records are in the order of their parts, and parts in that of their links.
+        parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
+        backs = int(np.searchsorted(tiles.sources[:records, 0], np.int32(parts)))
+        resolve(
+            tiles, stage.surfaces(step, self._materials, records), eye, lamps, self._top, still, backs, self._canvas
+        )
+
+    def draw(self, step: int) -> None:
+        """Draw a step whose shadows have been cast."""
+        self._step, self._geometry = step, None
+        self._paint(step, self._roles, self._lamps, self._still)
+        self._pixels = self._lens.bend(self._canvas.view(np.uint8).reshape(*self._canvas.shape, 4), smooth=True)
+        if self._photograph is not None:
+            words = _padded(self._pixels.view(np.int32)[..., 0])
+            add_photograph(words, self._photograph)
+            self._pixels = words.view(np.uint8)[: self._pixels.size].reshape(self._pixels.shape)
+
+    def rgb(self) -> Array:
+        return self._pixels[..., :3]
+
+    def yuv(self) -> Array:
+        return to_yuv(self._pixels)
+
+    def depth(self) -> Array:
+        return self._depth_and_mask()[0]
+
+    def mask(self) -> Array:
+        return self._depth_and_mask()[1]
+
+    @cached_property
+    def _model(self) -> Shapes:
+        return Shapes(self._stage.rollout.model.links, DETAIL)
+
+    def _depth_and_mask(self) -> tuple[Array, Array]:
+        """Drawn when asked for, since colour has no sample at a pixel's centre."""
+        if self._geometry is None:
+            stage, step = self._stage, self._step
+            where = stage.table_from_camera(self._camera, step)
+            depth, mask = self._model.draw(stage.poses[step, FIRST_LINK:], self._pinhole, where)
+            self._geometry = self._lens.bend(depth, smooth=False), self._lens.bend(mask, smooth=False)
+        return self._geometry
+
+
+def _padded(words: Array) -> Array:
+    flat = words.ravel()
+    return np.pad(flat, (0, -len(flat) % 16)) if len(flat) % 16 else flat
