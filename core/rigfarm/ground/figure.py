@@ -1,0 +1,44 @@
+"""The rig's robots as they stood in a recording, ready to be drawn."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rigfarm.ground.balls import Balls, inner_balls
+from rigfarm.model import Array, Camera, Floats, Link, Recording, Rig, forward_kinematics
+from rigfarm.optics import Shapes
+
+DETAIL = (0.0002, 0.001, 0.004)
+BALLS_AN_ARM = 40
+
+
+class Figure:
+    """Each visual of the rig is a part of its own, so that a drawing tells which material a pixel shows."""
+
+    def __init__(self, rig: Rig, recording: Recording) -> None:
+        self.rig, self.recording = rig, recording
+        self.parts = [Link(name=link.name, visuals=(visual,)) for link in rig.links for visual in link.visuals]
+        self._shapes = Shapes(self.parts, DETAIL)
+
+    def world_from_links(self, frame: int, widths: Mapping[str, float] | None = None) -> dict[str, Floats]:
+        """Every link in a frame. An arm that was not recorded is at home; `widths` stand in for grippers that were not."""
+        positions = self.rig.home()
+        for name, recorded in self.recording.arms.items():
+            width = (widths or {}).get(name) if recorded.gripper is None else float(recorded.gripper[frame])
+            positions |= self.rig.arm(name).positions(recorded.joints[frame], width)
+        return forward_kinematics(self.rig.links, positions)
+
+    def posed(self, frames: Sequence[int], widths: Mapping[str, float] | None = None) -> Floats:
+        """`world_from_part` in each frame: frames x parts x 4 x 4."""
+        poses = (self.world_from_links(frame, widths) for frame in frames)
+        return np.array([[world_from[part.name] for part in self.parts] for world_from in poses])
+
+    def draw(self, world_from_part: Floats, camera: Camera, world_from_camera: Floats) -> tuple[Array, Array]:
+        """Depth, and the index of the part in each pixel or -1."""
+        return self._shapes.draw(world_from_part, camera, world_from_camera)
+
+    @cached_property
+    def balls(self) -> Balls:
+        """A likeness of the robots that is quick enough to try from everywhere."""
+        return inner_balls(self.parts, self._shapes, BALLS_AN_ARM * len(self.rig.arms))

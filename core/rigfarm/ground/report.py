@@ -1,0 +1,51 @@
+"""`report.html`: one page, which needs no network and no other file."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from rigfarm.ground.destination import REPORT_FILE
+from rigfarm.ground.outcome import Calibration
+from rigfarm.ground.overlays import DRAWN, EXTRA, MISSED, TABLE, with_table
+from rigfarm.model import Array, Recording, Rig
+
+PICTURE_WIDTH = 720
+
+
+def write_report(
+    folder: Path,
+    calibration: Calibration,
+    overlays: Mapping[str, Sequence[tuple[str, str]]],
+    recording: Recording,
+    rig: Rig,
+) -> None:
+    """Describe a calibration whose overlays (by camera: label and file) are in `folder` already."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    def stored(file: str) -> Array:
+        picture = cv2.imdecode(np.frombuffer((folder / file).read_bytes(), np.uint8), cv2.IMREAD_COLOR_RGB)
+        assert picture is not None
+        return picture
+
+    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+    pages.filters.update(stored=stored, embedded=_embedded)
+    page = pages.get_template("report.html.jinja").render(
+        calibration=calibration,
+        scene=calibration.scene,
+        overlays=overlays,
+        recording="/".join(recording.path.resolve().parts[-2:]),
+        rig=rig.name,
+        with_table=with_table,
+        colors={"drawn": DRAWN, "missed": MISSED, "extra": EXTRA, "table": TABLE},
+    )
+    (folder / REPORT_FILE).write_text(page, encoding="utf-8", errors="replace")
+
+
+def _embedded(rgb: Array) -> str:
+    scale = min(PICTURE_WIDTH / rgb.shape[1], 1)
+    small = cv2.resize(rgb, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, 88))[1]
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"

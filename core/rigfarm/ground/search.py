@@ -1,0 +1,116 @@
+"""Find a camera with no starting pose: start from every side, roll and distance, and let the best starts run longest."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from scipy.spatial.transform import Rotation
+
+from rigfarm.ground.balls import Balls
+from rigfarm.ground.evidence import Evidence
+from rigfarm.model import Array, Floats
+
+ROUNDS = ((1.0, 7), (0.3, 10), (0.08, 24))
+"""The share of the starts that is kept, and the steps that they take."""
+POINTS_A_MASK = 32
+DAMPING = 0.002
+STRIDE = 1.5
+"""Nearest points understate the way that is left to go."""
+MAX_STEP = 0.35
+SAME_TURN, SAME_SHIFT = np.radians(10), 0.15
+
+
+def search(
+    balls: Balls, poses: Floats, evidence: Evidence, frames: Sequence[int], starts: int, rng: Generator
+) -> list[Floats]:
+    """Distinct rough values of `world_from_camera`, the likeliest first. No mask of `frames` may be empty."""
+    from rigfarm.ground.descent import linearise
+
+    centres, K = balls.placed(poses[list(frames)]), np.array(evidence.camera.K)
+    placed = np.dstack([centres, np.broadcast_to(balls.radii, centres.shape[:2])])
+    fields = np.array([_distance_field(evidence.masks[frame], evidence.known) for frame in frames])
+    points = np.array([_spread_points(evidence.masks[frame], rng) for frame in frames], np.float32)
+    ray = np.linalg.solve(K, [*points.mean(axis=(0, 1)), 1])
+    camera_from_world, depths = _starts(centres, balls.radii, ray, K[0, 0] / evidence.size, starts, rng)
+    damping = DAMPING * np.diag(np.square([evidence.size] * 3 + [K[0, 0] / 2] * 2 + [evidence.size]))
+    costs = np.zeros(starts)
+    for share, steps in ROUNDS:
+        kept = np.argsort(costs)[: max(round(share * starts), 1)]
+        camera_from_world, depths = camera_from_world[kept], depths[kept]
+        for _ in range(steps):
+            pivots = depths[:, None] * ray
+            costs, systems, depths = linearise(camera_from_world, pivots, placed, fields, points, K, evidence.size)
+            moves = -STRIDE * np.linalg.solve(systems[..., :6] + damping, systems[..., 6:])[..., 0]
+            moves *= MAX_STEP / np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), MAX_STEP)
+            camera_from_world = moved(moves, pivots) @ camera_from_world
+    order = np.argsort(costs)
+    return _distinct(np.linalg.inv(camera_from_world[order]), depths[order])
+
+
+def moved(moves: Floats, pivots: Floats) -> Floats:
+    """Transforms that turn about pivots (N x 3) by `moves[:, :3]`, and shift by `moves[:, 3:]` of the pivots' depth."""
+    result = np.tile(np.eye(4), (len(moves), 1, 1))
+    result[:, :3, :3] = Rotation.from_rotvec(moves[:, :3]).as_matrix()
+    result[:, :3, 3] = pivots - np.einsum("nij,nj->ni", result[:, :3, :3], pivots) + moves[:, 3:] * pivots[:, 2:]
+    return result
+
+
+def apart(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """The metres and the radians between poses, or between stacks of them."""
+    cosine = (np.einsum("...ij,...ij->...", a[..., :3, :3], b[..., :3, :3]) - 1) / 2
+    return np.linalg.norm(a[..., :3, 3] - b[..., :3, 3], axis=-1), np.arccos(np.clip(cosine, -1, 1))
+
+
+def _distance_field(mask: Array, known: Array) -> Array:
+    outside, inside = (
+        cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        for each in (~mask, mask | ~known)
+    )
+    signed = np.where(mask | ~known, 0.5 - inside, outside - 0.5).clip(-1e4, 1e4)
+    gy, gx = np.gradient(signed)
+    return np.dstack([signed, gx.clip(-1, 1), gy.clip(-1, 1)]).astype(np.float32)
+
+
+def _spread_points(mask: Array, rng: Generator) -> Array:
+    """Points all over a mask, its thin ends too. Starting from a small sample keeps most specks out."""
+    pixels = np.argwhere(mask)[:, ::-1]
+    pixels = pixels[rng.integers(len(pixels), size=5 * POINTS_A_MASK)]
+    return pixels[farthest_first(pixels, POINTS_A_MASK)]
+
+
+def farthest_first(rows: Array, count: int) -> list[int]:
+    """Indices of up to `count` rows, each as unlike those before it as can be."""
+    chosen, gaps = [], np.full(len(rows), np.inf)
+    for _ in range(min(count, len(rows))):
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, np.linalg.norm(rows - rows[chosen[-1]], axis=1))
+        gaps[chosen[-1]] = -1
+    return chosen
+
+
+def _starts(
+    centres: Floats, radii: Floats, ray: Floats, focal_per_size: float, count: int, rng: Generator
+) -> tuple[Floats, Floats]:
+    """Each guesses which balls are in view (those nearest to one of them), and stands where they look as large as the mask."""
+    mean, areas = centres.mean(axis=0), np.pi * radii**2
+    order = np.argsort(np.linalg.norm(mean[:, None] - mean, axis=2), axis=1)
+    totals = np.cumsum(areas[order], axis=1)
+    middles = np.cumsum((areas[:, None] * mean)[order], axis=1) / totals[..., None]
+    anchors = rng.integers(len(radii), size=count)
+    lasts = (rng.uniform(0.1, 1.3, count) * len(radii)).astype(int).clip(0, len(radii) - 1)
+    # Balls overlap, and hide each other.
+    depths = focal_per_size * np.sqrt(totals[anchors, lasts] * rng.uniform(0.4, 0.9, count))
+    camera_from_world = np.tile(np.eye(4), (count, 1, 1))
+    camera_from_world[:, :3, :3] = turns = Rotation.random(count, rng=rng).as_matrix()
+    camera_from_world[:, :3, 3] = depths[:, None] * ray - np.einsum("nij,nj->ni", turns, middles[anchors, lasts])
+    return camera_from_world, depths
+
+
+def _distinct(poses: Floats, depths: Floats) -> list[Floats]:
+    kept = [0]
+    for index in range(1, len(poses)):
+        metres, radians = apart(poses[kept], poses[index])
+        if ((metres > SAME_SHIFT * depths[index]) | (radians > SAME_TURN)).all():
+            kept.append(index)
+    return list(poses[kept])
