@@ -6,8 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from rigfarm.errors import RigfarmError
 from rigfarm.farm.pool import Pool
-from rigfarm.farm.results import Progress
 from rigfarm.farm.records import Outcome
+from rigfarm.farm.results import Progress
 from rigfarm.farm.schedule import Schedule, Stage, State
 from rigfarm.farm.store import FarmWriter
 from rigfarm.farm.wire import Parcel
@@ -24,6 +24,8 @@ class Coordinator:
         self._results: dict[int, Outcome | RigfarmError] = {}
         self._began = time.monotonic()
         self._admitted_before = farm.tally.admitted
+        self._written_seconds = 0.0
+        self._unwritten_seconds: dict[int, float] = {}
 
     def run(self, progress: Callable[[Progress], None]) -> str | None:
         """Fill the farm. Returns why it stopped short, if it did."""
@@ -57,6 +59,7 @@ class Coordinator:
             self._results[index] = RigfarmError(f"Attempt {index} could not be finished: {error}")
             self._schedule.report(index, State.FAILED)
             return
+        self._unwritten_seconds[index] = sum(outcome.meta.attempt.seconds.values())
         passed = State.ACCEPTED if stage == "attempt" and self._filmed else State.PASSED
         self._schedule.report(index, passed if outcome.meta.attempt.passed else State.FAILED)
 
@@ -64,6 +67,7 @@ class Coordinator:
         if isinstance(result, RigfarmError):
             return str(result)
         self._farm.commit(result)
+        self._written_seconds += self._unwritten_seconds.pop(result.meta.attempt.index)
         tally = self._farm.tally
         if not tally.hopeless:
             return None
@@ -76,7 +80,16 @@ class Coordinator:
 
     def _progress(self) -> Progress:
         tally = self._farm.tally
-        made, missing = tally.admitted - self._admitted_before, max(self._wanted - tally.admitted, 0)
-        # The first episodes of all the workers arrive together, so one of them stands for as many.
-        left = (time.monotonic() - self._began) * missing / max(made, self._pool.size) if made else None
-        return Progress(admitted=tally.admitted, wanted=self._wanted, attempts=tally.attempts, seconds_left=left)
+        return Progress(
+            admitted=tally.admitted, wanted=self._wanted, attempts=tally.attempts, seconds_left=self._left()
+        )
+
+    def _left(self) -> float | None:
+        """Workers' seconds still needed, at the pace that they have come in so far."""
+        made = self._farm.tally.admitted - self._admitted_before
+        if not made or not self._written_seconds:
+            return None
+        needed = self._written_seconds / made * self._schedule.wanted
+        # Work that is under way counts, but the episodes that it is for are never quite free.
+        ahead = min(sum(self._unwritten_seconds.values()), 0.9 * needed)
+        return (needed - ahead) * (time.monotonic() - self._began) / (self._written_seconds + ahead)

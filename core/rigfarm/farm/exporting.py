@@ -81,7 +81,7 @@ def _fill(out: Path, write: Callable[[Path], object]) -> None:
     folders.require_writable(out)
     folders.require_empty(out)
     folders.create(out)
-    # `out` itself stays, as it may be the working folder or a mount. A dataset's `meta` makes it readable: that is last.
+    # `out` itself stays, as it may be the working folder or a mount. What makes a dataset readable, `meta`, goes last.
     with folders.draft(out) as draft:
         write(draft)
         for path in sorted(draft.iterdir(), key=lambda path: path.name == "meta"):

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from concurrent.futures import as_completed
 from pathlib import Path
 
 from rigfarm.farm import folders
@@ -11,9 +12,10 @@ from rigfarm.farm.exporting import write_dataset
 from rigfarm.farm.job import Job
 from rigfarm.farm.manifest import Manifest
 from rigfarm.farm.pool import Pool
-from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.report import report_page
+from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.store import claim
+from rigfarm.farm.wire import Parcel
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,7 @@ log = logging.getLogger(__name__)
 def grow(job: Job, out: Path, wanted: int, pool: Pool, progress: Callable[[Progress], None], began: float) -> RunResult:
     """Bring the farm at `out` up to `wanted` episodes. `began` is the `time.monotonic()` at which the run began."""
     parcel, manifest = job.to_parcel(), Manifest.of(job)
-    with claim(out, manifest, parcel.files) as farm:
+    with claim(out, manifest, parcel.files, lambda: _vet(pool, parcel)) as farm:
         _advise(job, farm.manifest, manifest)
         shortfall = Coordinator(farm, pool, parcel, wanted).run(progress)
         pool.close()
@@ -41,6 +43,12 @@ def grow(job: Job, out: Path, wanted: int, pool: Pool, progress: Callable[[Progr
             dataset=farm.dataset if tally.admitted else None,
             report=farm.report,
         )
+
+
+def _vet(pool: Pool, job: Parcel) -> None:
+    # Every worker is asked, as the answer leaves it with what its first attempt would have to work out anyway.
+    answers = [pool.submit(job, Parcel({"stage": "vet"})) for _ in range(pool.size)]
+    next(as_completed(answers)).result()
 
 
 def _advise(job: Job, begun: Manifest, now: Manifest) -> None:

@@ -82,6 +82,8 @@ def _shown(value: Any) -> str:
     match value:
         case None:
             return "none"
+        case {"words": words}:
+            return "+".join(words)
         case [width, height]:
             return f"{width}x{height}"
     return value if isinstance(value, str) else json.dumps(value)

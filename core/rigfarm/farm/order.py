@@ -1,16 +1,14 @@
 """From the names and paths that a user gives to a Job, refusing what could only fail later."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.farm.job import Job
-from rigfarm.ground import load_scene
-from rigfarm.model import Camera, attempt_seed
+from rigfarm.model import Scene
 from rigfarm.model.camera import MAX_PIXELS_A_SIDE
 from rigfarm.optics import parse_look
 from rigfarm.registry import Registry
-from rigfarm.simulate import check_expert, load_task
+from rigfarm.simulate import load_task
 
 NO_RENDERER = "none"
 _SMALLEST_SIDE = 16
@@ -32,12 +30,11 @@ def order_job(
     """The job that the options of `rigfarm run` describe. Raises `InputError` for any that cannot be used."""
     _check_numbers(size, seed)
     the_task = load_task(registry.task_path(task))
-    check_expert(the_task)
     the_rig = registry.rig(rig)
-    the_scene = load_scene(scene) if scene else None
+    the_scene = _scene(scene) if scene else None
     the_look = parse_look(look, the_scene)
     renderer = _renderer(registry, the_rig.defaults.renderer if renderer is None else renderer)
-    job = Job(
+    return Job(
         rig=the_rig,
         scene=the_scene,
         task=the_task if instruction is None else the_task.but(instruction=_instruction(instruction)),
@@ -47,11 +44,13 @@ def order_job(
         size=size,
         seed=seed,
     )
-    # Resolving is also what finds out that this rig cannot do this task at all.
-    cameras = job.model(attempt_seed(seed, 0)).rig.cameras
-    if renderer:
-        _check_cameras(cameras, rig)
-    return job
+
+
+def _scene(path: Path) -> Scene:
+    # Calibration's libraries are slow to import, and a run with no scene needs none.
+    from rigfarm.ground import load_scene
+
+    return load_scene(path)
 
 
 def _check_numbers(size: tuple[int, int] | None, seed: int) -> None:
@@ -77,13 +76,3 @@ def _renderer(registry: Registry, name: str) -> str | None:
     if name not in choices:
         raise InputError(f'no renderer "{name}". {suggest(name, choices)}')
     return None if name == NO_RENDERER else name
-
-
-def _check_cameras(cameras: Mapping[str, Camera], rig: str | Path) -> None:
-    if not cameras:
-        raise InputError(f"{rig}: cameras: there are none. Add one, give --scene, or give --renderer {NO_RENDERER}.")
-    for name, camera in cameras.items():
-        if camera.width % 2 or camera.height % 2:
-            even = f"{camera.width // 2 * 2}x{camera.height // 2 * 2}"
-            problem = f'the camera "{name}" is {camera.width}x{camera.height}, and video needs even sides'
-            raise InputError(f"{problem}. Give --size {even}.")

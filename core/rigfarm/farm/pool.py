@@ -120,7 +120,7 @@ class Pool:
         finally:
             self._idle.put(slot)
         if "error" in answer.header:
-            raise RigfarmError(answer.header["error"])
+            raise (InputError if answer.header.get("bad_input") else RigfarmError)(answer.header["error"])
         return answer
 
     def _ask_until_answered(self, slot: int, job: Parcel, request: Parcel) -> Parcel:

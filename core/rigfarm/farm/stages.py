@@ -1,10 +1,11 @@
-"""A worker's two stages. Each depends on its arguments alone, and gives back bytes."""
+"""A worker's stages. Each depends on its arguments alone, and gives back bytes."""
 
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 
+from rigfarm.errors import InputError
 from rigfarm.export.video import encode_clip
 from rigfarm.farm.job import Job
 from rigfarm.farm.records import ROLLOUT, Attempt, Checkpoint, Footage, Meta, Outcome
@@ -20,9 +21,26 @@ _installed = cache(Registry)
 
 def serve(job: Job, request: Parcel) -> Parcel:
     """Answer a coordinator's request."""
-    if request.header["stage"] == "attempt":
-        return attempt(job, request.header["index"]).to_parcel()
+    match request.header["stage"]:
+        case "vet":
+            vet(job)
+            return Parcel({})
+        case "attempt":
+            return attempt(job, request.header["index"]).to_parcel()
     return film(job, Outcome.from_parcel(request)).to_parcel()
+
+
+def vet(job: Job) -> None:
+    """Raise `InputError` for a job that no attempt could finish. Resolving is what finds that out."""
+    rig = job.model(attempt_seed(job.seed, 0)).rig
+    if job.renderer is None:
+        return
+    if not rig.cameras:
+        raise InputError(f'The rig "{rig.name}" has no cameras. Add one, give --scene, or give --renderer none.')
+    for name, camera in rig.cameras.items():
+        if camera.width % 2 or camera.height % 2:
+            problem = f'The camera "{name}" is {camera.width}x{camera.height}, and video needs even sides'
+            raise InputError(f"{problem}. Give --size {camera.width // 2 * 2}x{camera.height // 2 * 2}.")
 
 
 def attempt(job: Job, index: int) -> Outcome:

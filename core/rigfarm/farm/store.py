@@ -1,6 +1,6 @@
 """A farm's folder: anyone may read it, and one run at a time writes it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -108,10 +108,12 @@ class FarmWriter(Farm):
 
 
 @contextmanager
-def claim(root: Path, manifest: Manifest, assets: Mapping[str, bytes]) -> Iterator[FarmWriter]:
-    """Begin or resume the farm at `root`. A folder that is refused is left as it was."""
+def claim(root: Path, manifest: Manifest, assets: Mapping[str, bytes], vet: Callable[[], None]) -> Iterator[FarmWriter]:
+    """Begin or resume the farm at `root`. `vet` may refuse a new one, and a refusal leaves the folder as it was."""
     folders.require_writable(root)
     _require_ours(root, manifest)
+    if not (root / MANIFEST).exists():
+        vet()
     folders.create(root)
     # The operating system holds this lock, so it goes with the process however that ends.
     lock = FileLock(root / folders.LOCK, blocking=False)

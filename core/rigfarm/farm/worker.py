@@ -7,7 +7,7 @@ import threading
 import traceback
 from typing import IO
 
-from rigfarm.errors import RigfarmError
+from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm.wire import Parcel, receive, send
 
 
@@ -28,7 +28,7 @@ def main() -> None:
         try:
             answer = serve(job, request)
         except RigfarmError as error:
-            answer = Parcel({"error": str(error)})
+            answer = Parcel({"error": str(error), "bad_input": isinstance(error, InputError)})
         except Exception:
             answer = Parcel({"error": traceback.format_exc().rstrip()})
         try:
