@@ -83,7 +83,9 @@ class Vessel(ObjectSpec):
         edges = (np.arange(staves + 1) - 0.5) * 2 * np.pi / staves
         rays = np.column_stack([np.cos(edges), np.sin(edges)]) / np.cos(np.pi / staves)
         pieces = [_ring([(radii[0] - self.wall, 0), (floor_radius - self.wall, floor)], rays[:-1:2])]
-        for band in pairwise(outside):
+        # Only the foot meets the table: a ring of staves would do so in a hundred points, for the solver to share out.
+        raised = (float(np.interp(self.wall, heights, radii)), self.wall)
+        for band in pairwise([raised, *outside[1:]]):
             section = [*band, *((r - self.wall, z) for r, z in band)]
             pieces += [_ring(section, rays[side : side + 2]) for side in range(staves)]
         link = Link(
@@ -111,7 +113,8 @@ class Cup(Vessel):
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""
         top, bottom, height, wall = self.top_radius, self.bottom_radius, self.height, self.wall
-        floor = 4 * wall
+        # The floor is recessed, as a real one is, so that a nested cup stands on it and does not wedge.
+        floor = min(max(1.5 * wall * height / max(top - bottom, wall), wall), height / 6)
         floor_radius = bottom + (top - bottom) * floor / height - wall
         rim = [
             (top + wall * (np.cos(a) * 1.1 - 0.1), height + wall * (np.sin(a) - 1)) for a in np.linspace(-1.4, np.pi, 5)

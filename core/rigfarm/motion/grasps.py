@@ -16,6 +16,7 @@ MISALIGNMENT = np.radians(14)
 DEPTHS = (0.016, 0.01, 0.028)
 """Metres below an object's top at which it is gripped, best first: high, so that the jaws stay out of containers."""
 TILTS = np.radians([0, 15, -15, 30, -30, 45, -45, 60, -60])
+_LEANS = np.array([rotation_about((0, 1, 0), tilt) * flip for flip in (1, (-1, -1, 1)) for tilt in TILTS])
 CLEARANCE = 0.012
 """Metres between each jaw and the object, where there is no room to open them all the way."""
 LEAST_CLEARANCE = 0.003
@@ -56,14 +57,11 @@ def jaw_grasps(link: Link, world_from_link: Floats, gripper: Gripper, grip: Grip
         # A fixed jaw does not open, so the gripper stands off to the side until the other jaw sweeps the object in.
         aim = gripper.centre(pinch.width)
         aim[1] = gripper.centre(min(pinch.width + 2 * LEAST_CLEARANCE, opened))[1]
-        for closing in (pinch.axis, -pinch.axis):
-            down = np.cross(closing, np.cross(closing, (0, 0, 1)))
-            for tilt in TILTS:
-                approach = rotation_about(closing, tilt) @ down / np.linalg.norm(down)
-                rotation = np.column_stack([np.cross(closing, approach), closing, approach])
-                yield Grasp(
-                    transform(pinch.centre - rotation @ aim, rotation), openings, closed, released, cost=pinch.cost
-                )
+        down = np.cross(pinch.axis, np.cross(pinch.axis, (0, 0, 1)))
+        down /= np.linalg.norm(down)
+        upright = np.column_stack([np.cross(pinch.axis, down), pinch.axis, down])
+        for rotation in upright @ _LEANS:
+            yield Grasp(transform(pinch.centre - rotation @ aim, rotation), openings, closed, released, pinch.cost)
 
 
 def letting_go(width: float, grip: Grip) -> Floats:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pinocchio as pin
 
-from rigfarm.model import WORLD, Arm, Array, Floats, Link, Rig, joint_position, joints_of, rotation_about, subtree
+from rigfarm.model import WORLD, Arm, Array, Floats, Link, Rig, joint_position, joints_of, subtree
 
 POSITION_TOLERANCE = 3e-4
 ANGLE_TOLERANCE = 0.004
@@ -117,8 +117,8 @@ class Kinematics:
     def awkwardness(self, world_from_tool: Floats) -> float:
         """Radians between a tool's orientation and the one that it has at home, swung round to face that place."""
         (x0, y0), (x1, y1) = (pose[:2, 3] - self.shoulder[:2] for pose in (self._home_tool, world_from_tool))
-        swing = rotation_about((0, 0, 1), math.atan2(y1, x1) - math.atan2(y0, x0))
-        trace = np.vdot(swing @ self._home_tool[:3, :3], world_from_tool[:3, :3])
+        swing, turn = math.atan2(y1, x1) - math.atan2(y0, x0), world_from_tool[:3, :3] @ self._home_tool[:3, :3].T
+        trace = math.cos(swing) * (turn[0, 0] + turn[1, 1]) + math.sin(swing) * (turn[1, 0] - turn[0, 1]) + turn[2, 2]
         return math.acos(min(max((trace - 1) / 2, -1), 1))
 
     def strain(self, joints: Floats) -> float:

@@ -14,16 +14,16 @@ from rigfarm.motion.kinematics import Kinematics
 from rigfarm.motion.stage import Held, Stage
 
 PEAK_OVER_MEAN = 1.875
-TOOL_SPEED = 0.42
+TOOL_SPEED = 0.36
 """Peak m/s. A teleoperator of a dual PiPER stayed under 0.36 to 0.40 for 99% of the time."""
-CAREFUL_SPEED = 0.2
+CAREFUL_SPEED = 0.16
 """Peak m/s near objects."""
-JOINT_SPEED = 1.9
+JOINT_SPEED = 1.6
 """Peak rad/s, and never more than `SPEED_SHARE` of the motor's limit."""
 SPEED_SHARE = 0.7
 JAW_SPEED = 0.24
 """Peak m/s of the width between the jaws."""
-SHORTEST_LEG = 0.45
+SHORTEST_LEG = 0.55
 OVERLAP = 0.45
 """The share of the shorter of two legs for which both run."""
 
