@@ -9,7 +9,19 @@ from functools import lru_cache
 import numpy as np
 import pinocchio as pin
 
-from rigfarm.model import WORLD, Arm, Array, Floats, Link, Rig, joint_position, joints_of, subtree
+from rigfarm.model import (
+    WORLD,
+    Arm,
+    Array,
+    Floats,
+    Link,
+    Rig,
+    joint_position,
+    joints_of,
+    rotation_about,
+    subtree,
+    transform,
+)
 
 POSITION_TOLERANCE = 3e-4
 ANGLE_TOLERANCE = 0.004
@@ -131,6 +143,13 @@ def pose_error(world_from_a: Floats, world_from_b: Floats) -> Floats:
     """The translation and the rotation vector, in the world's axes, that take a to b."""
     turn = pin.log3(world_from_b[:3, :3] @ world_from_a[:3, :3].T)
     return np.concatenate([world_from_b[:3, 3] - world_from_a[:3, 3], turn])
+
+
+def downward_poses(arm: Kinematics, point: Floats, tilt: float) -> list[Floats]:
+    """The tool at a point, coming down and away from the shoulder with its jaws level; the handier way round first."""
+    x, y = point[:2] - arm.shoulder[:2]
+    rotation = rotation_about((0, 0, 1), math.atan2(y, x)) @ rotation_about((0, 1, 0), math.pi - tilt)
+    return sorted([transform(point, rotation), transform(point, rotation * (-1, -1, 1))], key=arm.awkwardness)
 
 
 def kinematics_of(rig: Rig, arm: Arm) -> Kinematics:

@@ -1,7 +1,5 @@
 """Which places on the table a rig can pick from."""
 
-import math
-
 import numpy as np
 
 from rigfarm.model import (
@@ -12,23 +10,14 @@ from rigfarm.model import (
     apply,
     forward_kinematics,
     rigid_bodies,
-    rotation_about,
-    transform,
     vertices_of,
 )
-from rigfarm.motion import Kinematics, kinematics_of
+from rigfarm.motion import Kinematics, downward_poses, kinematics_of
 
 CELL = 0.03
 TILTS = np.radians([30, 0, 50])
 BASE_CLEARANCE = 0.05
 CARRY_CLEARANCE = 0.02
-
-
-def downward_poses(arm: Kinematics, point: Floats, tilt: float) -> list[Floats]:
-    """The tool at a point, coming down and away from the shoulder with its jaws level; the handier way round first."""
-    x, y = point[:2] - arm.shoulder[:2]
-    rotation = rotation_about((0, 0, 1), math.atan2(y, x)) @ rotation_about((0, 1, 0), math.pi - tilt)
-    return sorted([transform(point, rotation), transform(point, rotation * (-1, -1, 1))], key=arm.awkwardness)
 
 
 class ReachMap:

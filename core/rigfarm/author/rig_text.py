@@ -1,0 +1,55 @@
+"""A rig file as text, with a comment on each thing that was guessed."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import yaml
+
+from rigfarm.model import Arm, Data, Rig
+from rigfarm.model.rig_file import ArmEntry, RigFile
+
+WIDTH = 118
+
+
+def rig_text(file: RigFile, rig: Rig, notes: Sequence[str]) -> str:
+    """`rig` is what `file` assembles to."""
+    lines = [
+        *_comment('Metres and radians; z is up. Each "guess" works as it is, but was not measured on your robot.'),
+        *(line for note in notes for line in _comment(f"Note: {note}")),
+        "version: 1",
+        f"rate: {file.rate}  # guess: actions and frames a second",
+        "arms:",
+        *(line for arm in rig.arms for line in _arm(arm, file.arms[arm.name])),
+        "# guess: placeholders, in OpenCV axes. With `run --scene`, the cameras from `calibrate` take their place.",
+        "cameras:",
+        *(f"  {name}: {_flow(camera)}" for name, camera in file.cameras.items()),
+        f"table: {_flow(file.table)}  # guess",
+        f"workspace: {_flow(file.workspace)}  # guess: where objects are laid out",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _arm(arm: Arm, entry: ArmEntry) -> Iterator[str]:
+    yield f"  {arm.name}:"
+    yield f"    robot: {_flow(entry.robot)}"
+    yield from _comment("Joints: " + ", ".join(name.partition("/")[2] for name in arm.joints), indent=4)
+    yield f"    home: {_flow(entry.home)}  # guess: where episodes start and end"
+    if arm.grip:
+        grip = {"opening": math.floor(arm.grip.opening * 1e4) / 1e4, "force": arm.grip.force}
+        yield f"    grip: {_flow(grip)}  # guess: metres between the open jaws, and newtons that each presses with"
+
+
+def _comment(text: str, indent: int = 0) -> list[str]:
+    """Names come from the user's files, and nothing in them may end the comment."""
+    lead = " " * indent + "# "
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return textwrap.wrap(printable, WIDTH, initial_indent=lead, subsequent_indent=lead + "  ")
+
+
+def _flow(value: Any) -> str:
+    """One line of YAML."""
+    plain = value.model_dump(mode="json", exclude_defaults=True) if isinstance(value, Data) else value
+    options: dict[str, Any] = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True, "width": 1 << 20}
+    return str(yaml.safe_dump([plain], **options)).strip()[1:-1]
