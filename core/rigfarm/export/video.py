@@ -50,13 +50,13 @@ class _Encoder:
     def add(self, picture: Picture) -> None:
         import av
 
+        from rigfarm.optics.color import count_values
+
         frame = av.VideoFrame.from_numpy_buffer(picture.yuv(), format="yuv420p")
         frame.pts = self._frames
         self._container.mux(self._stream.encode(frame))
         self._frames += 1
-        sample = picture.rgb()[::HISTOGRAM_STRIDE, ::HISTOGRAM_STRIDE]
-        for channel, counts in enumerate(self._histogram):
-            counts += np.bincount(sample[..., channel].ravel(), minlength=256)
+        count_values(picture.rgb()[::HISTOGRAM_STRIDE, ::HISTOGRAM_STRIDE], self._histogram)
 
     def finish(self) -> Video:
         if not self._frames:

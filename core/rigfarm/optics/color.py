@@ -7,8 +7,17 @@ from rigfarm.optics.lanes import kernel
 
 
 @kernel
+def count_values(pixels: Array, counts: Array) -> None:
+    """Add H x W x 3 bytes to 3 x 256 counts."""
+    for row in range(pixels.shape[0]):
+        for column in range(pixels.shape[1]):
+            for channel in range(3):
+                counts[channel, pixels[row, column, channel]] += 1
+
+
+@kernel
 def fill_yuv(pixels: Array, luma: Array, u: Array, v: Array) -> None:
-    """BT.601 in limited range from packed pixels (red lowest). Chroma is the mean of four pixels, so edges stay smooth."""
+    """BT.601 in limited range from packed pixels (red lowest). Chroma is the mean of four pixels."""
     i32 = np.int32
     for row in range(pixels.shape[0]):
         source, out = pixels[row], luma[row]

@@ -10,7 +10,7 @@ import numpy as np
 
 from rigfarm.model import Array, Mesh, cache_folder, write_atomically
 
-FEW_FACES = 200
+FEW_FACES = 32
 WORTHWHILE = 0.8
 """A level is kept only if it has at most this share of the faces of the one before."""
 METHOD = 1

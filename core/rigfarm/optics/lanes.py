@@ -27,7 +27,7 @@ TILE_Y = np.arange(COUNT, dtype=np.float32) // 4
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than the arithmetic.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_I32 = ir.IntType(32)
+_I16, _I32, _I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 
 
 def _sources(names: dict[str, Any], found: set[str]) -> set[str]:
@@ -66,7 +66,8 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 _FLOATS = _Vector(types.float32, ir.FloatType())
 _INTS = _Vector(types.int32, _I32)
-_TRUTHS = _Vector(types.boolean, ir.IntType(1))
+_TRUTHS = _Vector(types.boolean, _I32)
+"""All ones or all zeros. As single bits, LLVM would pack and unpack them at every use where vectors hold eight."""
 
 
 def _common(*kinds: Any) -> _Vector:
@@ -88,15 +89,24 @@ def _repeat(builder: Any, value: Any) -> Any:
 def _convert(context: Any, builder: Any, value: Any, kind: Any, to: _Vector) -> Any:
     if not isinstance(kind, _Vector):
         return _repeat(builder, context.cast(builder, value, kind, to.scalar))
-    if kind == to:
-        return value
-    convert = builder.uitofp if kind == _TRUTHS else builder.sitofp
-    return (convert if to == _FLOATS else builder.zext)(value, to.llvm)
+    if kind == _TRUTHS != to:
+        value = builder.neg(value)
+    return builder.sitofp(value, to.llvm) if to == _FLOATS != kind else value
 
 
 def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
     signature = ir.FunctionType(returns, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _opaque(builder: Any, vector: Any) -> Any:
+    """The same bits, at no cost, with their origin hidden from the optimiser."""
+    floats = builder.bitcast(vector, _FLOATS.llvm)
+    return builder.bitcast(_call(builder, "llvm.arithmetic.fence.v16f32", floats.type, floats), vector.type)
+
+
+def _bits(builder: Any, truths: Any) -> Any:
+    return builder.icmp_signed("<", truths, ir.Constant(truths.type, None))
 
 
 def _binary(functions: list[Any], emit: Callable[[Any, bool, Any, Any], Any], result: _Vector | None = None) -> None:
@@ -121,12 +131,19 @@ def _arithmetic(for_floats: str, for_ints: str) -> Callable[[Any, bool, Any, Any
     return emit
 
 
+def _compare(builder: Any, floats: bool, symbol: str, a: Any, b: Any) -> Any:
+    return (builder.fcmp_ordered if floats else builder.icmp_signed)(symbol, a, b)
+
+
 def _comparison(symbol: str) -> Callable[[Any, bool, Any, Any], Any]:
-    return lambda builder, floats, a, b: (builder.fcmp_ordered if floats else builder.icmp_signed)(symbol, a, b)
+    def emit(builder: Any, floats: bool, a: Any, b: Any) -> Any:
+        return _opaque(builder, builder.sext(_compare(builder, floats, symbol, a, b), _TRUTHS.llvm))
+
+    return emit
 
 
 def _extreme(symbol: str) -> Callable[[Any, bool, Any, Any], Any]:
-    return lambda builder, floats, a, b: builder.select(_comparison(symbol)(builder, floats, a, b), a, b)
+    return lambda builder, floats, a, b: builder.select(_compare(builder, floats, symbol, a, b), a, b)
 
 
 def lesser(a: Lanes, b: Lanes) -> Lanes:
@@ -169,8 +186,7 @@ floor, ceil, sqrt, absolute = _math("floor"), _math("ceil"), _math("sqrt"), _mat
 truncate = _unary(_INTS, lambda builder, a: builder.fptosi(a, _INTS.llvm))
 float_bits = _unary(_INTS, lambda builder, a: builder.bitcast(a, _INTS.llvm))
 bits_float = _unary(_FLOATS, lambda builder, a: builder.bitcast(a, _FLOATS.llvm))
-invert = _unary(_TRUTHS, lambda builder, a: builder.not_(a))
-which = _unary(types.int64, lambda builder, a: builder.zext(builder.bitcast(a, ir.IntType(COUNT)), ir.IntType(64)))
+which = _unary(types.int64, lambda builder, a: builder.zext(builder.bitcast(_bits(builder, a), _I16), _I64))
 """Truth values as the bits of one integer, which is zero if none is true."""
 lowest_bit = _unary(types.int64, lambda builder, a: builder.cttz(a, ir.IntType(1)(1)))
 
@@ -210,7 +226,7 @@ def where(_: Any, test: Any, a: Any, b: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         chosen = _convert(context, builder, values[1], a, to), _convert(context, builder, values[2], b, to)
-        return builder.select(values[0], *chosen)
+        return builder.select(_bits(builder, values[0]), *chosen)
 
     return to(test, a, b), emit
 
@@ -235,11 +251,22 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @_primitive
+def repeat(_: Any, array: Any, index: Any) -> Any:
+    """The element at a flat index, in every lane."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _repeat(builder, builder.load(_address(context, builder, array, values)))
+
+    return _common(array.dtype)(array, types.intp), emit
+
+
+@_primitive
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """The inverse of `load`."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        _write(builder, values[2], _address(context, builder, array, values))
+        # Otherwise a choice between old and new becomes a masked store, which is very slow on AMD processors.
+        _write(builder, _opaque(builder, values[2]), _address(context, builder, array, values))
 
     return types.void(array, types.intp, lanes), emit
 
@@ -259,19 +286,19 @@ def store_tile(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
 
 @_primitive
 def gather(_: Any, array: Any, start: Any, indices: Any) -> Any:
-    """The 32 bits at `start + indices` of an array. Of 16-bit elements, that is two neighbours, the first lowest."""
+    """The 32 bits at `start + indices` (none negative). Of 16-bit elements, that is two neighbours, the first lowest."""
     to = _common(array.dtype)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        base = _address(context, builder, array, values)
-        # llvmlite cannot type a vector of addresses by itself.
-        addresses = builder.gep(base, [_I32(0)])
-        addresses.indices = [values[2]]
-        addresses.type = ir.VectorType(base.type, COUNT)
-        everywhere, nothing = ir.Constant(_TRUTHS.llvm, [1] * COUNT), ir.Constant(to.llvm, None)
-        name = f"llvm.masked.gather.v16{'f32' if to == _FLOATS else 'i32'}.v16p0"
-        addresses = builder.bitcast(addresses, ir.VectorType(to.llvm.element.as_pointer(), COUNT))
-        return _call(builder, name, to.llvm, addresses, _I32(1), everywhere, nothing)
+        base, result = _address(context, builder, array, values), ir.Constant(to.llvm, ir.Undefined)
+        # Plain loads, with the indices taken two at a time, beat the processors' gather instructions.
+        pairs = builder.bitcast(_opaque(builder, values[2]), ir.VectorType(_I64, COUNT // 2))
+        for lane in range(COUNT):
+            pair = builder.extract_element(pairs, _I32(lane // 2))
+            index = builder.lshr(pair, _I64(32)) if lane % 2 else builder.and_(pair, _I64(0xFFFFFFFF))
+            address = builder.bitcast(builder.gep(base, [index]), to.llvm.element.as_pointer())
+            result = builder.insert_element(result, builder.load(address, align=1), _I32(lane))
+        return result
 
     return to(array, types.intp, indices), emit
 

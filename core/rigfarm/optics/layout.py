@@ -60,7 +60,9 @@ def aligned(shape: Sequence[int], dtype: type = np.float32) -> Array:
 
 
 def make_tiles(width: int, height: int, offsets: Sequence[Vec2] = ((0.0, 0.0),), records: int = 0) -> Tiles:
-    """Room for one image. `records` is zero, or at least the number of triangles that will be drawn."""
+    """Room for one image of up to four samples a pixel. `records` is zero, or at least the number of triangles that will be drawn."""
+    if not 1 <= len(offsets) <= 4:
+        raise ValueError(f"expected one to four samples a pixel, not {len(offsets)}")
     grid = (-(-height // 4), -(-width // 4))
     return Tiles(
         width=width,
@@ -72,7 +74,7 @@ def make_tiles(width: int, height: int, offsets: Sequence[Vec2] = ((0.0, 0.0),),
         hidden=np.zeros(grid, np.uint8),
         sources=np.empty((records, 2), np.int32),
         weights=np.empty((records, 3, 3), np.float64),
-        setup=aligned((17, 16)),
+        setup=aligned((18, 16)),
         matrix=np.zeros((4, 4), np.float32),
     )
 

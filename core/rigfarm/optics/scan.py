@@ -17,7 +17,7 @@ Bounds = tuple[Lanes, Lanes, Lanes, Lanes]
 OVERLAP = 1e-3
 """Pixels by which triangles grow, so that rounding opens no crack between neighbours."""
 # Rows of `Tiles.setup`, after the three coefficients of each of three edges.
-NEARNESS, LIMIT, LEFT, TOP, RIGHT, BOTTOM = 9, 12, 13, 14, 15, 16
+NEARNESS, LIMIT, LEFT, TOP, RIGHT, BOTTOM, STEPS = 9, 12, 13, 14, 15, 16, 17
 
 
 @inline
@@ -116,6 +116,22 @@ def _best_in_tile(edge: tuple[float, float, float], x: Lanes, y: Lanes, reach: f
 
 
 @inline
+def _cover(samples: Array, at: int, count: int, centres: Corner, steps: Array, limit: float, label: int) -> int:
+    """Test one tile's samples against a triangle's edges and nearness. The result is not zero if any took it."""
+    taken = v.spread(0) != 0
+    for sample in range(count):
+        k = np.uint32(4 * sample)
+        nearness, before = centres[3] + steps[k + 3], v.load(samples, at)
+        inside = v.lesser(v.lesser(centres[0] + steps[k], centres[1] + steps[k + 1]), centres[2] + steps[k + 2])
+        wins = (v.lesser(limit - nearness, inside) >= 0) & (nearness > before)
+        v.store(samples, at, v.where(wins, nearness, before))
+        v.store(samples, at + 16, v.where(wins, v.bits_float(v.spread(label)), v.load(samples, at + 16)))
+        taken |= wins
+        at += 32
+    return v.which(taken)
+
+
+@inline
 def _fill(tiles: Tiles, lane: int, label: int, scenery: bool) -> bool:
     """Draw one triangle of `tiles.setup`, and say whether any sample took it."""
     setup, samples, columns = tiles.setup, len(tiles.offsets), tiles.touched.shape[1]
@@ -124,6 +140,12 @@ def _fill(tiles: Tiles, lane: int, label: int, scenery: bool) -> bool:
     left, top = int(setup[LEFT, lane]), int(setup[TOP, lane])
     width, height = int(setup[RIGHT, lane]) - left, int(setup[BOTTOM, lane]) - top
     tile_x, tile_y, taken = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0), 0
+    # What each sample adds to the three edges and the nearness of its pixel's centre.
+    steps = setup[STEPS]
+    for sample in range(samples):
+        for k in range(4):
+            a, b, _ = _plane(setup, 3 * k, lane)
+            steps[4 * sample + k] = a * tiles.offsets[sample, 0] + b * tiles.offsets[sample, 1]
     for block_y in range(0, height + 1, 16):
         for block_x in range(0, width + 1, 16):
             # First the lanes are 4 x 4 tiles, to find those that the triangle reaches.
@@ -137,18 +159,14 @@ def _fill(tiles: Tiles, lane: int, label: int, scenery: bool) -> bool:
                 row, column = np.uint64((top + dy) >> 2), np.uint64((left + dx) >> 2)
                 if scenery and tiles.hidden[row, column]:
                     continue
-                at, used = (np.int64(row) * columns + np.int64(column)) * samples * 32, tiles.touched[row, column]
-                tiles.touched[row, column] = 1
-                for sample in range(samples):
-                    x, y = tile_x + dx + tiles.offsets[sample, 0], tile_y + dy + tiles.offsets[sample, 1]
-                    nearness, before = _at(plane, x, y), v.load(tiles.samples, at) if used else v.spread(0.0)
-                    inside = v.lesser(v.lesser(_at(e, x, y), _at(f, x, y)), _at(g, x, y)) >= 0
-                    wins = inside & (nearness > before) & (nearness <= limit)
-                    labels = v.where(wins, v.bits_float(v.spread(label)), v.load(tiles.samples, at + 16))
-                    v.store(tiles.samples, at, v.where(wins, nearness, before))
-                    v.store(tiles.samples, at + 16, labels)
-                    taken |= v.which(wins)
-                    at += 32
+                at = (np.int64(row) * columns + np.int64(column)) * samples * 32
+                if not tiles.touched[row, column]:
+                    tiles.touched[row, column] = 1
+                    for sample in range(samples):
+                        v.store(tiles.samples, at + 32 * sample, v.spread(0.0))
+                x, y = tile_x + dx, tile_y + dy
+                centres = _at(e, x, y), _at(f, x, y), _at(g, x, y), _at(plane, x, y)
+                taken |= _cover(tiles.samples, at, samples, centres, steps, limit, label)
     return taken != 0
 
 
@@ -195,6 +213,8 @@ def rasterize(
         if not _in_view(m, half, float(tiles.width), float(tiles.height)):
             continue
         allowed, level = -_highest(m, half, 0.0, 0.0, -1.0) * error_per_w, 0
+        if max(half[0], half[1], half[2]) < min(allowed, packets.errors[-1]):
+            continue
         while level + 1 < len(packets.errors) and packets.errors[level + 1] <= allowed:
             level += 1
         for packet in range(packets.spans[part, level, 0], packets.spans[part, level, 1]):

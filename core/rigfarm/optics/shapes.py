@@ -1,6 +1,6 @@
 """Masks and depth of links, as a pinhole camera sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -17,15 +17,17 @@ class Shapes:
     """The links' visuals, packed once to be drawn many times. One thread at a time may draw them.
 
     `detail` is the tolerated error in metres. Given several, in rising order, each part is drawn at the coarsest that
-    stays within `PIXEL_ERROR` in that view, or else at the finest.
+    stays within `PIXEL_ERROR` in that view, or else at the finest. The `exact` links are never simplified.
     """
 
-    def __init__(self, links: Sequence[Link], detail: float | Sequence[float] | None = None) -> None:
+    def __init__(
+        self, links: Sequence[Link], detail: float | Sequence[float] | None = None, exact: Container[int] = ()
+    ) -> None:
         errors = tuple(float(error) for error in np.atleast_1d(detail or 0.0))
         owners = [index for index, link in enumerate(links) for visual in link.visuals if _has_faces(visual)]
         self.visuals = [visual for link in links for visual in link.visuals if _has_faces(visual)]
         """One for each part."""
-        levels = [_levels(visual, errors) for visual in self.visuals]
+        levels = [_levels(each, errors, link in exact) for each, link in zip(self.visuals, owners, strict=True)]
         self.meshes = list(dict.fromkeys(mesh for each in levels for mesh in each))
         """In the order of the packets. Each is padded to a multiple of 16 triangles."""
         self.packets = _pack(self.meshes, levels, self.visuals, owners, errors)
@@ -67,11 +69,11 @@ def _has_faces(visual: Visual) -> bool:
     return len(triangulate(visual.geometry).faces) > 0
 
 
-def _levels(visual: Visual, errors: tuple[float, ...]) -> Sequence[Mesh]:
+def _levels(visual: Visual, errors: tuple[float, ...], exact: bool) -> Sequence[Mesh]:
     mesh = triangulate(visual.geometry)
     # Simplifying would tear a texture.
     textured = mesh.uv is not None and visual.material.texture is not None
-    return [mesh] * len(errors) if textured else levels_of(mesh, errors)
+    return [mesh] * len(errors) if textured or exact else levels_of(mesh, errors)
 
 
 @lru_cache(maxsize=1024)

@@ -5,12 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from rigfarm.model import Array, Mesh
+from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import kernel
 
 CREASE = float(np.cos(np.radians(38)))
 """Faces that meet at a larger angle are not smoothed into each other."""
-MOST_PAIRS = 3_000_000
-"""Of vertices and faces, beyond which a mesh is not searched for hollows."""
+MOST_FACES = 3000
+"""Beyond which a mesh is not searched for hollows."""
 NORMAL, OPENNESS, UV = slice(0, 3), 3, slice(4, 6)
 
 
@@ -29,10 +30,15 @@ def cached_corner_table(mesh: Mesh, hollow: bool) -> Array:
     """The same for a mesh that every episode has. The hollows of one that may be `hollow` are darkened."""
     table = corner_table(mesh)
     count = len(mesh.faces)
-    if hollow and count * len(mesh.vertices) <= MOST_PAIRS:
-        corners = np.concatenate([mesh.vertices[mesh.faces], table[:count, :, NORMAL]], axis=2).reshape(-1, 6)
-        distinct, inverse = np.unique(corners, axis=0, return_inverse=True)
-        table[:count, :, OPENNESS] = _openness(mesh, distinct[:, :3], distinct[:, 3:])[inverse].reshape(-1, 3)
+    if hollow and count <= MOST_FACES:
+        triangles = mesh.vertices[mesh.faces]
+        # A corner in a crease lies in the plane of the faces that shade it, so it is judged a little inside its own.
+        points = (0.75 * triangles + 0.25 * triangles.mean(axis=1, keepdims=True)).reshape(-1, 3)
+        normals = table[:count, :, NORMAL].reshape(-1, 3)
+        alike = np.column_stack([triangles.reshape(-1, 3), normals]).round(5) + 0.0
+        vertex = np.unique(alike, axis=0, return_inverse=True)[1].ravel()
+        means = np.bincount(vertex, _openness(mesh, points, normals)) / np.bincount(vertex)
+        table[:count, :, OPENNESS] = means[vertex].reshape(-1, 3)
     return table
 
 
@@ -43,14 +49,30 @@ def _face_vectors(mesh: Mesh) -> Array:
 
 def _openness(mesh: Mesh, points: Array, normals: Array) -> Array:
     """From the form factors of the faces that each point sees from the front, with some light given back."""
-    vectors, triangles = _face_vectors(mesh) / 3, mesh.vertices[mesh.faces].astype(np.float64)
-    areas, covered = np.linalg.norm(vectors, axis=1), np.zeros(len(points))
-    for centres in (triangles / 2 + triangles.mean(axis=1, keepdims=True) / 2).transpose(1, 0, 2):
-        squared = (points**2).sum(axis=1)[:, None] - 2 * points @ centres.T + (centres**2).sum(axis=1)
-        leaving = np.maximum(normals @ centres.T - (normals * points).sum(axis=1)[:, None], 0)
-        arriving = np.maximum(points @ vectors.T - (centres * vectors).sum(axis=1), 0)
-        covered += (leaving * arriving / (np.abs(squared) * (np.pi * np.abs(squared) + areas) + 1e-18)).sum(axis=1)
-    return 1 - 0.55 * covered.clip(0, 1)
+    triangles, covered = mesh.vertices[mesh.faces], np.zeros(len(points), np.float32)
+    # Each face is taken as three patches, in rows of x, y and z that are padded to whole lanes.
+    centres = (triangles / 2 + triangles.mean(axis=1, keepdims=True) / 2).reshape(-1, 3)
+    vectors = np.repeat(_face_vectors(mesh) / 3, 3, axis=0)
+    patches = np.column_stack([centres, vectors, np.linalg.norm(vectors, axis=1)]).T
+    patches = np.ascontiguousarray(np.pad(patches, ((0, 0), (0, -len(centres) % 16))), np.float32)
+    _sum_form_factors(np.column_stack([points, normals]), patches, covered)
+    return 1 - 0.5 * covered.clip(0, 1)
+
+
+@kernel
+def _sum_form_factors(points: Array, patches: Array, covered: Array) -> None:
+    count = patches.shape[1]
+    for index in range(len(points)):
+        point, total = points[index], v.spread(0.0)
+        for at in range(0, count, 16):
+            squared = leaving = arriving = v.spread(0.0)
+            for axis in range(3):
+                way = v.load(patches, axis * count + at) - point[axis]
+                squared, leaving = squared + way * way, leaving + way * point[3 + axis]
+                arriving -= way * v.load(patches, (3 + axis) * count + at)
+            spread = squared * (squared * np.pi + v.load(patches, 6 * count + at)) + 1e-20
+            total += v.greater(leaving, 0) * v.greater(arriving, 0) / spread
+        covered[index] = v.total(total)
 
 
 def _smooth_normals(mesh: Mesh) -> Array:

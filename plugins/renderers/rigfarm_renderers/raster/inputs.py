@@ -82,7 +82,7 @@ class Top(NamedTuple):
     pool: Array
     """Where the light is brightest, and how it falls off for each squared metre from there."""
     survey: Array
-    """Working space, 3 x rows x columns: each tile's gain, sheen and level of the pattern."""
+    """Working space, 4 x rows x columns: each tile's gain, sheen, level of the pattern, and shade at its top left."""
 
 
 def floats(*values: object) -> Array:

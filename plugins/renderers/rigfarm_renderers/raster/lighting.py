@@ -47,7 +47,7 @@ def make_top(stage: Stage, tiles: Tiles) -> Top:
         brightness=np.float32(to_linear(mean_color(finish)).mean() * stage.level_light),
         roughness=np.float32(np.clip(finish.roughness, 0.1, 0.98)),
         pool=floats(0.4 * stage.direction(lighting.key)[:2], 0.7),
-        survey=aligned((3, rows, columns + -columns % 16)),
+        survey=aligned((4, rows + 1, columns // 16 * 16 + 16)),
     )
 
 

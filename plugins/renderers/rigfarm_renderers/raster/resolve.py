@@ -10,10 +10,11 @@ from rigfarm.optics.lanes import Lanes, inline, kernel
 from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, Surfaces, Top
 from rigfarm_renderers.raster.sampling import row_at
 from rigfarm_renderers.raster.surfaces import shade_surfaces
-from rigfarm_renderers.raster.tabletop import on_table, shade_at, shade_top, vignette
+from rigfarm_renderers.raster.tabletop import corner_shades, on_table, shade_top, tile_shade, vignette
 
 BACK, VOID = -1, -2
 """Labels beside the records: the table's surface or the still layer, and nothing at all."""
+ONLY_PHOTOGRAPH = -1 << 24
 COUNT = len(SAMPLES)
 Color = tuple[Lanes, Lanes, Lanes, Lanes]
 Fragment = tuple[Lanes, Lanes, Lanes, Lanes]
@@ -73,11 +74,11 @@ def _split(tiles: Tiles, at: int, x: Lanes, y: Lanes) -> tuple[Fragment, Fragmen
 
 @inline
 def _back(eye: Eye, lamps: Lamps, top: Top, still: Array, row: int, column: int, x: Lanes, y: Lanes) -> Color:
-    px, py = on_table(eye, x, y)
-    shade = shade_at(lamps, px, py)
+    shade = tile_shade(eye, lamps, top, row, column, x, y)
     if len(still):
         word = v.load(still, (row * still.shape[1] + column) * 16)
         return (word & 255) * shade, (word >> 8 & 255) * shade, (word >> 16 & 255) * shade, (word >> 24) * shade
+    px, py = on_table(eye, x, y)
     red, green, blue = shade_top(lamps, top, row, column, px, py)
     return red * shade, green * shade, blue * shade, v.spread(0.0)
 
@@ -93,36 +94,44 @@ def _packed(color: Color) -> Lanes:
 
 
 @kernel
+def fill_bare(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top, still: Array, pixels: Array) -> None:
+    """Shade the tiles that no triangle reached. `still` is a fixed camera's unchanging layer, tile by tile, or empty."""
+    rows, columns = tiles.touched.shape
+    tile_x, tile_y = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0)
+    for row in range(rows):
+        for column in range(columns):
+            if tiles.touched[row, column]:
+                continue
+            a, b, c, d = corner_shades(top, row, column)
+            if len(still) and a + b + c + d > 3.99:
+                words = v.load(still, (row * columns + column) * 16)
+            elif len(still) or tiles.hidden[row, column]:
+                words = _packed(_back(eye, lamps, top, still, row, column, tile_x + 4 * column, tile_y + 4 * row))
+            else:
+                words = v.spread(ONLY_PHOTOGRAPH)
+            v.store_tile(pixels, (row * columns * 4 + column) * 4, columns * 4, words)
+
+
+@kernel
 def resolve(
     tiles: Tiles, surfaces: Surfaces, eye: Eye, lamps: Lamps, top: Top, still: Array, backs: int, pixels: Array
 ) -> None:
-    """Shade every tile. `still` is a fixed camera's unchanging layer, tile by tile, or is empty.
-
-    The first `backs` records are shown as that layer, or else as the table's surface.
-    """
+    """Shade the other tiles. The first `backs` records are shown as the still layer, or else as the table's surface."""
     rows, columns = tiles.touched.shape
     tile_x, tile_y, zero = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0), v.spread(0.0)
     for row in range(rows):
         for column in range(columns):
-            x, y, on_top = tile_x + 4 * column, tile_y + 4 * row, tiles.hidden[row, column] != 0
-            empty = BACK if on_top or len(still) else VOID
-            corner = (row * columns * 4 + column) * 4
             if not tiles.touched[row, column]:
-                color = (
-                    _back(eye, lamps, top, still, row, column, x, y)
-                    if empty == BACK
-                    else (zero, zero, zero, zero + 255)
-                )
-                v.store_tile(pixels, corner, columns * 4, _packed(color))
                 continue
+            x, y, on_top = tile_x + 4 * column, tile_y + 4 * row, tiles.hidden[row, column] != 0
             at = (row * columns + column) * COUNT * 32
-            if _relabel(tiles, eye, at, x, y, on_top, empty, backs):
+            if _relabel(tiles, eye, at, x, y, on_top, BACK if on_top or len(still) else VOID, backs):
                 near, far, share = _split(tiles, at, x, y)
             else:
                 near = far = _whole(tiles, at, x, y)
                 share = zero
             red = green = blue = photo = back = zero
-            for layer in range(2):
+            for layer in range(2 if v.which(share > 0) else 1):
                 (label, sx, sy, nearness), weight = (far, share) if layer else (near, 1 - share)
                 back += v.where(label == BACK, weight, 0)
                 photo += v.where(label == VOID, weight * 255, 0)
@@ -135,7 +144,7 @@ def resolve(
                 color = _back(eye, lamps, top, still, row, column, x, y)
                 red, green, blue = red + color[0] * back, green + color[1] * back, blue + color[2] * back
                 photo += color[3] * back
-            v.store_tile(pixels, corner, columns * 4, _packed((red, green, blue, photo)))
+            v.store_tile(pixels, (row * columns * 4 + column) * 4, columns * 4, _packed((red, green, blue, photo)))
 
 
 @kernel

@@ -5,6 +5,7 @@ from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import Lanes, inline
 
 Triple = tuple[Lanes, Lanes, Lanes]
+Block = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @inline
@@ -26,10 +27,29 @@ def mix_bytes(block: Lanes, across: Lanes, down: Lanes) -> Lanes:
 
 
 @inline
-def mix_fields(block: tuple[Lanes, Lanes, Lanes, Lanes], shift: int, mask: int, across: Lanes, down: Lanes) -> Lanes:
+def mix_fields(block: Block, shift: int, mask: int, across: Lanes, down: Lanes) -> Lanes:
     """Interpolate one field of 2 x 2 packed words, given row by row."""
     upper = mix(block[0] >> shift & mask, block[1] >> shift & mask, across)
     return mix(upper, mix(block[2] >> shift & mask, block[3] >> shift & mask, across), down)
+
+
+@inline
+def fetch(words: Array, start: int, places: Block, wanted: int) -> Block:
+    """Four gathers, or four plain loads where the lanes that are `wanted` agree, as they do in a close-up."""
+    lane = v.lowest_bit(wanted)
+    if v.which(places[0] != v.pick(places[0], lane)) & wanted:
+        return (
+            v.gather(words, start, places[0]),
+            v.gather(words, start, places[1]),
+            v.gather(words, start, places[2]),
+            v.gather(words, start, places[3]),
+        )
+    return (
+        v.repeat(words, start + v.pick(places[0], lane)),
+        v.repeat(words, start + v.pick(places[1], lane)),
+        v.repeat(words, start + v.pick(places[2], lane)),
+        v.repeat(words, start + v.pick(places[3], lane)),
+    )
 
 
 @inline
@@ -42,7 +62,7 @@ def locate(image: Array, x: Lanes, y: Lanes) -> Triple:
 
 
 @inline
-def texture_at(texels: Array, level: Array, s: Lanes, t: Lanes) -> Triple:
+def texture_at(texels: Array, level: Array, s: Lanes, t: Lanes, wanted: int) -> Triple:
     """Linear colour from one level of a repeating texture."""
     start, shift, last_column, last_row = level[0], level[1], (1 << level[1]) - 1, (1 << level[2]) - 1
     x, y = s * (last_column + 1) - 0.5, t * (last_row + 1) - 0.5
@@ -50,12 +70,7 @@ def texture_at(texels: Array, level: Array, s: Lanes, t: Lanes) -> Triple:
     across, down = v.clamp(x - column, 0, 1), v.clamp(y - row, 0, 1)
     left, right = column & last_column, (column + 1) & last_column
     upper, lower = (row & last_row) << shift, ((row + 1) & last_row) << shift
-    block = (
-        v.gather(texels, start, upper + left),
-        v.gather(texels, start, upper + right),
-        v.gather(texels, start, lower + left),
-        v.gather(texels, start, lower + right),
-    )
+    block = fetch(texels, start, (upper + left, upper + right, lower + left, lower + right), wanted)
     return (
         _decode(mix_fields(block, 0, 255, across, down)),
         _decode(mix_fields(block, 8, 255, across, down)),

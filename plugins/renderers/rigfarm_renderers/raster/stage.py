@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rigfarm.model import WORLD, Array, Camera, Floats, Rollout, Visual, invert, matrices, triangulate
+from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, invert, matrices, triangulate
 from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
@@ -13,6 +13,7 @@ from rigfarm_renderers.raster.textures import atlas, paired, stored_size
 
 DETAIL = (0.0001, 0.0003, 0.0008, 0.002, 0.004)
 """Metres by which each level of detail may differ from the shape."""
+FEW_FACES = 3000
 PATTERN_SIDE = 1024
 FIRST_LINK = ROOM + 1
 """Where the model's links start."""
@@ -33,7 +34,9 @@ class Stage:
         self._table_from_world = invert(model.rig.table.link().pose.matrix)
         scenery, openness = build_scenery(model.rig.table, appearance)
         links = [link.but(visuals=()) if k == self.table_index else link for k, link in enumerate(model.links)]
-        self.shapes = Shapes([*scenery, *links], DETAIL)
+        # Cameras come close to objects, whose own normals are better than those of a simplified mesh.
+        exact = [FIRST_LINK + k for k, link in enumerate(links) if k > self.table_index and _faces(link) <= FEW_FACES]
+        self.shapes = Shapes([*scenery, *links], DETAIL, exact={*range(FIRST_LINK), *exact})
         self.owners = self.shapes.packets.links
         """The link of each part."""
         self.casters = np.where(self.owners >= FIRST_LINK, DRAWN, SKIPPED).astype(np.uint8)
@@ -109,6 +112,10 @@ class Stage:
             self._planes,
             self._ready,
         )
+
+
+def _faces(link: Link) -> int:
+    return sum(len(triangulate(visual.geometry).faces) for visual in link.visuals)
 
 
 def _textured(visual: Visual) -> bool:

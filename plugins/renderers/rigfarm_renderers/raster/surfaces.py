@@ -7,7 +7,7 @@ from rigfarm.optics import Tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import Lanes, inline
 from rigfarm_renderers.raster.inputs import DENSITY, DIFFUSE, GLOW, HEIGHT_UNIT, MIRROR, ROUGHNESS, Eye, Lamps, Surfaces
-from rigfarm_renderers.raster.sampling import Triple, encode, locate, mix, mix_fields, row_at, texture_at
+from rigfarm_renderers.raster.sampling import Triple, encode, fetch, locate, mix, mix_fields, row_at, texture_at
 
 NORMAL_OFFSET = 0.003
 """Metres by which a point is lifted off its surface, so that the surface does not shadow itself."""
@@ -70,19 +70,14 @@ def _interpolate(
 
 
 @inline
-def _unshadowed(lamps: Lamps, point: Triple, normal: Triple) -> Lanes:
+def _unshadowed(lamps: Lamps, point: Triple, normal: Triple, wanted: int) -> Lanes:
     """The share of the key light that arrives: Chebyshev's bound, from the mean and deviation of the blockers."""
     m, blockers = lamps.blockers_from_table, lamps.blockers
     x, y = point[0] + normal[0] * NORMAL_OFFSET, point[1] + normal[1] * NORMAL_OFFSET
     z = point[2] + normal[2] * NORMAL_OFFSET
     at, across, down = locate(blockers, x * m[0, 0] + z * m[0, 2] + m[0, 3], y * m[1, 1] + z * m[1, 2] + m[1, 3])
     width = blockers.shape[1]
-    block = (
-        v.gather(blockers, 0, at),
-        v.gather(blockers, 1, at),
-        v.gather(blockers, width, at),
-        v.gather(blockers, width + 1, at),
-    )
+    block = fetch(blockers, 0, (at, at + 1, at + width, at + (width + 1)), wanted)
     below = v.greater(mix_fields(block, 0, 65535, across, down) - v.greater(z, 0) * (1 / HEIGHT_UNIT), 0)
     deviation = mix_fields(block, 16, 65535, across, down) + NORMAL_OFFSET / HEIGHT_UNIT
     bound = deviation * deviation / (deviation * deviation + below * below)
@@ -139,8 +134,9 @@ def shade_surfaces(
     facing = v.clamp(_dot(normal, view), 0, 1)
     openness = v.clamp(openness * depth, 0, 1)
     direct = v.lesser(openness * 1.25, 1)
-    if v.which(_dot(normal, (lamps.key[0], lamps.key[1], lamps.key[2])) > 0) & pending:
-        direct *= _unshadowed(lamps, point, normal)
+    lit = v.which(_dot(normal, (lamps.key[0], lamps.key[1], lamps.key[2])) > 0) & pending
+    if lit:
+        direct *= _unshadowed(lamps, point, normal, lit)
     up = normal[2] * 0.5 + 0.5
     openness *= mix(v.lesser(v.absolute(point[2]) * (0.35 / CONTACT_HEIGHT) + 0.65, 1), 1, up * up)
     grazing = (1 - facing) * (1 - facing)
@@ -156,9 +152,8 @@ def shade_surfaces(
         texel = one, one, one
         if material[DENSITY] > 0:
             metres = v.pick(depth, lane) / (eye.focal * np.sqrt(v.pick(facing, lane) + 0.05))
-            texel = texture_at(
-                surfaces.texels, surfaces.textures[part, _level(surfaces, part, metres)], s * depth, t * depth
-            )
+            level = surfaces.textures[part, _level(surfaces, part, metres)]
+            texel = texture_at(surfaces.texels, level, s * depth, t * depth, v.which(here))
         key, key_gloss = _lamp(lamps.key, normal, view, facing, roughness)
         fill, fill_gloss = _lamp(lamps.fill, normal, view, facing, roughness)
         sky = v.clamp(reflected_up * (0.5 / (roughness + 0.1)) + 0.5, 0, 1)

@@ -9,8 +9,10 @@ from rigfarm_renderers.raster.inputs import Eye, Lamps, Top
 from rigfarm_renderers.raster.sampling import Triple, locate, mix_bytes, row_at
 from rigfarm_renderers.raster.surfaces import highlight
 
-GAIN, SHEEN, LEVEL = 0, 1, 2
+GAIN, SHEEN, LEVEL, SHADE = 0, 1, 2, 3
 """The planes of `Top.survey`."""
+EVEN = 0.025
+"""A tile whose corners differ less in shade takes it from them alone."""
 VARNISH = 0.04
 """The share of light that the surface mirrors, seen from straight above."""
 
@@ -59,27 +61,6 @@ def _sheen(eye: Eye, lamps: Lamps, top: Top, x: Lanes, y: Lanes) -> Lanes:
     return (v.sqrt(mirrored + top.brightness) - np.sqrt(top.brightness)) * 235
 
 
-@kernel
-def survey(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top) -> None:
-    """Fill `top.survey`, and mark the tiles where the table hides the room."""
-    rows, columns = tiles.hidden.shape
-    stride, steps = top.survey.shape[2], v.load(v.TILE_X, 0) * 4 + v.load(v.TILE_Y, 0) * 16
-    for row in range(rows):
-        for first in range(0, columns, 16):
-            x, y = steps + (4 * first + 1.5), v.spread(4 * row + 1.5)
-            covered = v.which(_covered(eye, top, x, y))
-            for lane in range(min(16, columns - first)):
-                tiles.hidden[row, first + lane] = covered >> lane & 1
-            depth = 1 / v.greater(row_at(eye.table, 2, x, y), 0.01)
-            px, py = row_at(eye.table, 0, x, y) * depth, row_at(eye.table, 1, x, y) * depth
-            dx, dy = px - top.pool[0], py - top.pool[1]
-            gain = vignette(eye, x, y) * (0.75 + 0.25 / (1 + (dx * dx + dy * dy) * top.pool[2]))
-            at = row * stride + first
-            v.store(top.survey, GAIN * rows * stride + at, gain)
-            v.store(top.survey, SHEEN * rows * stride + at, _sheen(eye, lamps, top, x, y) * gain)
-            v.store(top.survey, LEVEL * rows * stride + at, _level(eye, top, px, py, depth) + 0.0)
-
-
 @inline
 def on_table(eye: Eye, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
     """Where pixels meet the table's plane; far away for those above its horizon."""
@@ -88,7 +69,7 @@ def on_table(eye: Eye, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def shade_at(lamps: Lamps, px: Lanes, py: Lanes) -> Lanes:
+def _shade_at(lamps: Lamps, px: Lanes, py: Lanes) -> Lanes:
     """What shadows leave of the table's sRGB, from 0 to 1."""
     m = lamps.shade_from_table
     at, across, down = locate(lamps.shade, px * m[0, 0] + m[0, 1], py * m[1, 0] + m[1, 1])
@@ -96,11 +77,54 @@ def shade_at(lamps: Lamps, px: Lanes, py: Lanes) -> Lanes:
     return mix_bytes(block, across, down) * (1 / 255)
 
 
+@kernel
+def survey(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top, shade_only: bool) -> None:
+    """Fill `top.survey`, and mark the tiles where the table hides the room."""
+    rows, columns = tiles.hidden.shape
+    _, height, stride = top.survey.shape
+    steps, plane = v.load(v.TILE_X, 0) * 4 + v.load(v.TILE_Y, 0) * 16, height * stride
+    for row in range(height):
+        for first in range(0, stride, 16):
+            x, y, at = steps + (4 * first + 1.5), v.spread(4 * row + 1.5), row * stride + first
+            px, py = on_table(eye, x - 1.5, y - 1.5)
+            v.store(top.survey, SHADE * plane + at, _shade_at(lamps, px, py))
+            covered = v.which(_covered(eye, top, x, y))
+            for lane in range(min(16, columns - first) if row < rows else 0):
+                tiles.hidden[row, np.uint32(first + lane)] = covered >> lane & 1
+            if not shade_only:
+                dx, dy = px - top.pool[0], py - top.pool[1]
+                gain = vignette(eye, x, y) * (0.75 + 0.25 / (1 + (dx * dx + dy * dy) * top.pool[2]))
+                depth = 1 / v.greater(row_at(eye.table, 2, x, y), 0.01)
+                v.store(top.survey, GAIN * plane + at, gain)
+                v.store(top.survey, SHEEN * plane + at, _sheen(eye, lamps, top, x, y) * gain)
+                v.store(top.survey, LEVEL * plane + at, _level(eye, top, px, py, depth) + 0.0)
+
+
+@inline
+def corner_shades(top: Top, row: int, column: int) -> tuple[float, float, float, float]:
+    """The shade at a tile's corners, row by row."""
+    upper, lower = top.survey[SHADE, np.uint32(row)], top.survey[SHADE, np.uint32(row + 1)]
+    left, right = np.uint32(column), np.uint32(column + 1)
+    return upper[left], upper[right], lower[left], lower[right]
+
+
+@inline
+def tile_shade(eye: Eye, lamps: Lamps, top: Top, row: int, column: int, x: Lanes, y: Lanes) -> Lanes:
+    """What shadows leave of the table's sRGB in one tile, from 0 to 1."""
+    a, b, c, d = corner_shades(top, row, column)
+    if abs(a - d) + abs(b - c) + abs(a - b) < EVEN:
+        return v.load(v.TILE_X, 0) * ((b - a) * np.float32(0.25)) + (
+            v.load(v.TILE_Y, 0) * ((c - a) * np.float32(0.25)) + a
+        )
+    px, py = on_table(eye, x, y)
+    return _shade_at(lamps, px, py)
+
+
 @inline
 def shade_top(lamps: Lamps, top: Top, row: int, column: int, px: Lanes, py: Lanes) -> Triple:
     """The table's sRGB in one tile, before shadows."""
-    gain, sheen = top.survey[GAIN, row, column], top.survey[SHEEN, row, column]
-    level = np.uint32(top.survey[LEVEL, row, column])
+    i, j = np.uint32(row), np.uint32(column)
+    gain, sheen, level = top.survey[GAIN, i, j], top.survey[SHEEN, i, j], np.uint32(top.survey[LEVEL, i, j])
     m, side = top.pattern_from_table, top.side >> level
     scale = np.float32(side) / np.float32(top.side)
     x = px * (m[0, 0] * scale) + (py * (m[0, 1] * scale) - 0.5)

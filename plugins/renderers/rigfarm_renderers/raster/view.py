@@ -10,7 +10,7 @@ from rigfarm.optics import Shapes, aligned, pinhole, to_yuv
 from rigfarm_renderers.raster.inputs import Eye, Lamps, floats
 from rigfarm_renderers.raster.lens import Lens
 from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
-from rigfarm_renderers.raster.resolve import add_photograph, resolve
+from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fill_bare, resolve
 from rigfarm_renderers.raster.scenery import FRAME, ROOM, TOP
 from rigfarm_renderers.raster.shadows import Shadows
 from rigfarm_renderers.raster.stage import DETAIL, FIRST_LINK, Stage
@@ -19,7 +19,6 @@ from rigfarm_renderers.raster.textures import packed
 
 VIGNETTE = 0.1
 """The share of sRGB that is lost in the corners. A photograph has its own."""
-ONLY_PHOTOGRAPH = -1 << 24
 NO_LAYER = np.zeros((0, 0, 16), np.int32)
 
 
@@ -80,9 +79,10 @@ class View:
         stage, tiles = self._stage, self._tiles
         table_from_camera = stage.table_from_camera(self._camera, step)
         eye = self._eye(table_from_camera)
-        survey(tiles, eye, lamps, self._top)
+        survey(tiles, eye, lamps, self._top, len(still) > 0)
         projection = pinhole(self._pinhole, table_from_camera)
         records = stage.shapes.rasterize(tiles, stage.poses[step], projection, 1 / self._focal, roles)
+        fill_bare(tiles, eye, lamps, self._top, still, self._canvas)
         # Records are in the order of their parts, and parts in that of their links.
         parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
         backs = int(np.searchsorted(tiles.sources[:records, 0], np.int32(parts)))
