@@ -13,6 +13,7 @@ from rigfarm.model.rig import Grip
 DIRECTIONS = 12
 MISALIGNMENT = np.radians(14)
 """How far a surface may face away from the jaw that presses on it. Friction holds twice as much."""
+STEEPEST_WALL = math.cos(math.radians(50))
 DEPTHS = (0.016, 0.01, 0.028)
 """Metres below an object's top at which it is gripped, best first: high, so that the jaws stay out of containers."""
 TILTS = np.radians([0, 15, -15, 30, -30, 45, -45, 60, -60])
@@ -89,8 +90,13 @@ def pinches(link: Link, world_from_link: Floats) -> Iterator[Pinch]:
             whole = _Span(walls[0].start, walls[-1].stop, walls[0].entering, walls[-1].leaving)
             for span in [whole, *walls] if len(walls) > 1 else [whole]:
                 axis = (span.leaving - span.entering) / np.linalg.norm(span.leaving - span.entering)
-                error = math.acos(min(axis @ span.leaving, axis @ direction, 1.0))
-                width = max(span.stop - span.start, np.ptp(above)) if span is whole else span.stop - span.start
+                if span is whole:
+                    error = math.acos(min(axis @ span.leaving, axis @ direction, 1.0))
+                    width = max(span.stop - span.start, np.ptp(above))
+                else:
+                    # A wall may lean, as a bowl's does, and the jaws lean with it.
+                    error = math.acos(min(axis @ span.leaving, 1.0)) if axis @ direction > STEEPEST_WALL else math.inf
+                    width = (span.stop - span.start) * (axis @ direction)
                 middle = (span.start + span.stop) / 2
                 if error < MISALIGNMENT:
                     yield Pinch(origin + middle * direction, axis, width, cost=0.3 * rank + 25 * abs(middle) + error)
