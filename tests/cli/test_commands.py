@@ -41,6 +41,7 @@ def here(tmp_path, monkeypatch):
         ([*RUN, "--seed", "-1"], "--seed"),
         ([*RUN, "--workers", "0"], "--workers"),
         ([*RUN, "--instruction", " "], "--instruction"),
+        ([*RUN, "--instruction", "word " * 500], "at most 2000"),
         ([*RUN, "-n", "0"], "1 or more"),
         ([*RUN, "-n", "many"], "'-n'"),
         ([*RUN, "--out", "mine"], "holds other files (notes.txt)"),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.farm.job import Job
-from rigfarm.model import Scene
+from rigfarm.model import Scene, Task, validate
 from rigfarm.model.camera import MAX_PIXELS_A_SIDE
 from rigfarm.optics import parse_look
 from rigfarm.registry import Registry
@@ -37,7 +37,7 @@ def order_job(
     return Job(
         rig=the_rig,
         scene=the_scene,
-        task=the_task if instruction is None else the_task.but(instruction=_instruction(instruction)),
+        task=the_task if instruction is None else _reworded(the_task, instruction),
         simulator=registry.simulators[the_rig.defaults.simulator if simulator is None else simulator].name,
         renderer=renderer,
         look=the_look if renderer else None,
@@ -61,14 +61,14 @@ def _check_numbers(size: tuple[int, int] | None, seed: int) -> None:
         raise InputError(f"--size: {size[0]}x{size[1]}: video needs an even width and height, from {limits}.")
 
 
-def _instruction(text: str) -> str:
+def _reworded(task: Task, text: str) -> Task:
     if not text.strip():
         raise InputError("--instruction: it is empty. Leave it out to keep the task's own.")
     try:
         text.encode()
     except UnicodeEncodeError:
         raise InputError("--instruction: not UTF-8 text.") from None
-    return text
+    return validate(Task, dict(task) | {"instruction": text}, "--instruction")
 
 
 def _renderer(registry: Registry, name: str) -> str | None:
