@@ -1,0 +1,1 @@
+"""From the files of a description to a `Description`: what they say, with nothing guessed yet."""
