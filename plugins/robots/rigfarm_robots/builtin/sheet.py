@@ -17,6 +17,7 @@ from rigfarm.model import (
     Vec3,
     Visual,
 )
+from rigfarm_robots.builtin.skin import SkinSource
 from rigfarm_robots.builtin.solids import Lathe, Loft, Plate
 
 
@@ -64,6 +65,7 @@ class Sheet(Data):
     home: tuple[float, ...] | None = None
     excluded: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    skin: SkinSource
     materials: Mapping[str, Material]
     links: Mapping[str, LinkSheet]
 

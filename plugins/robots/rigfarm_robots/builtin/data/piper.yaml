@@ -15,6 +15,41 @@ notes:
   - The torque caps (30 N m for joints 1 to 3, 8 N m for 4 to 6) are assumed, as the maker's URDF gives 100 for all.
   - The pads' friction of 1.2 is assumed.
 
+skin:
+  url: https://raw.githubusercontent.com/agilexrobotics/agx_arm_urdf/1ee5659d02b33b9379fd647a2e5647800d67f0f4/
+  files:
+    base_link:
+      path: piper/meshes/dae/base_link.dae
+      sha256: 99cd5083e485e3eb739d967c57451f11e32e80b9f4f293815ba3b546d99bdc3c
+    link1:
+      path: piper/meshes/dae/link1.dae
+      sha256: ea11f3382f6b32ec6d2283db4320ba2065ee1d24358f9b236ce71cfd4cd352cd
+    link2:
+      path: piper/meshes/link2.stl
+      sha256: 0d37675b699b643f2e15348de99aed535fac10dc5f09a79b8e4b0acfaf4e0378
+      material: shell
+    link3:
+      path: piper/meshes/dae/link3.dae
+      sha256: 17cee6f92b741f21e29e4a3a3f600ba8093af3e1f61ae717747e03251a76982c
+    link4:
+      path: piper/meshes/dae/link4.dae
+      sha256: 2a4d28b04341c22fdc38e9fc576c2386bf6f1e8ef0526d5b2cf179ea9ea650b3
+    link5:
+      path: piper/meshes/dae/link5.dae
+      sha256: fc7253ad4128731fded02700d5f35b94a30f3c219cd2b75b62b0abbd81bf7bff
+    link6:
+      path: piper/meshes/dae/link6.dae
+      sha256: 92f67e27b573969b4a1806ff3bc427bf9219c8ff78fec80d91ce3f32d69b1b9d
+    gripper_base:
+      path: piper/meshes/dae/gripper_base.dae
+      sha256: bf0f29ce73b44d9517d7869089a6e784afeb98097915a2d7ebc49baadcde4d58
+    gripper_link1:
+      path: piper/meshes/dae/gripper_link1.dae
+      sha256: b4aaf0e024d09eb0454e70e0c5092638edcf7da7c253d1effdeeaec46f76427b
+    gripper_link2:
+      path: piper/meshes/dae/gripper_link2.dae
+      sha256: 0da1350898b2787b76b84698253aeb1efd2ddb6360b2fa2ae03ecff389883af8
+
 materials:
   black: {color: [0.13, 0.13, 0.135], roughness: 0.5}
   gloss: {color: [0.05, 0.05, 0.055], roughness: 0.25}
