@@ -21,18 +21,23 @@ class Figure:
         self.parts = [Link(name=link.name, visuals=(visual,)) for link in rig.links for visual in link.visuals]
         self._shapes = Shapes(self.parts, DETAIL)
 
-    def world_from_links(self, frame: int, widths: Mapping[str, float] | None = None) -> dict[str, Floats]:
-        """Every link in a frame. An arm that was not recorded is at home; `widths` stand in for grippers that were not."""
-        positions = self.rig.home()
-        for name, recorded in self.recording.arms.items():
-            width = (widths or {}).get(name) if recorded.gripper is None else float(recorded.gripper[frame])
-            positions |= self.rig.arm(name).positions(recorded.joints[frame], width)
-        return forward_kinematics(self.rig.links, positions)
+    def posed(
+        self, frames: Sequence[int], widths: Mapping[str, float] = {}, offsets: Mapping[str, float] = {}
+    ) -> Floats:
+        """`world_from_part` in each frame: frames x parts x 4 x 4. An arm that was not recorded is at home.
 
-    def posed(self, frames: Sequence[int], widths: Mapping[str, float] | None = None) -> Floats:
-        """`world_from_part` in each frame: frames x parts x 4 x 4."""
-        poses = (self.world_from_links(frame, widths) for frame in frames)
-        return np.array([[world_from[part.name] for part in self.parts] for world_from in poses])
+        `widths` stand in for grippers that were not recorded, and `offsets` are added to joints.
+        """
+        poses = []
+        for frame in frames:
+            positions = self.rig.home()
+            for name, recorded in self.recording.arms.items():
+                width = widths.get(name) if recorded.gripper is None else float(recorded.gripper[frame])
+                positions |= self.rig.arm(name).positions(recorded.joints[frame], width)
+            positions |= {joint: positions[joint] + offset for joint, offset in offsets.items()}
+            world_from = forward_kinematics(self.rig.links, positions)
+            poses.append([world_from[part.name] for part in self.parts])
+        return np.array(poses)
 
     def draw(self, world_from_part: Floats, camera: Camera, world_from_camera: Floats) -> tuple[Array, Array]:
         """Depth, and the index of the part in each pixel or -1."""

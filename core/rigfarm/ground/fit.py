@@ -10,14 +10,15 @@ from rigfarm.ground.figure import Figure
 from rigfarm.ground.lens import Lens
 from rigfarm.ground.refine import Aligner
 from rigfarm.ground.search import apart, farthest_first, search
+from rigfarm.ground.suspects import Suspect, find_suspect
 from rigfarm.ground.uncertainty import Uncertainty, uncertainty_of
 from rigfarm.model import Array, Floats
 
 COARSE, MEDIUM, FINE = 36, 80, 320
 """Masks are shrunk until the robot covers about the square of this many pixels."""
 MAX_SIDES = {COARSE: 400, MEDIUM: 800, FINE: 1600}
-SEARCHES = (2500, 6000)
-"""Starts. The second search is made only if the first finds nothing convincing."""
+SEARCHES = ((3000, 0.9), (6000, 0.8), (12000, 0.0))
+"""The starts of each search, and the overlap that makes a further one needless."""
 SEARCH_FRAMES, REFINE_FRAMES = 5, 16
 SHORTLIST, FINALISTS = 16, 4
 CONVINCING = 0.86
@@ -43,6 +44,7 @@ class Fit:
     uncertainty: Uncertainty | None
     rival: Floats | None
     """A pose far from this one that fits about as well."""
+    suspect: Suspect | None
     widths: Mapping[str, float]
     """By arm, the opening that suits the masks best, where a gripper's was not recorded."""
 
@@ -76,6 +78,7 @@ def fit_camera(
         moves=any(overlap(drawn[believed[0]], drawn[frame]) < SAME_POSE for frame in believed),
         uncertainty=uncertainty_of(fine, pose, believed),
         rival=_rival(medium, pose, finalists, believed),
+        suspect=find_suspect(fine, pose, believed[:SEARCH_FRAMES], frames, widths) if agreeing.any() else None,
         widths=widths,
     )
 
@@ -106,8 +109,8 @@ def _finalists(coarse: Aligner, medium: Aligner, usable: list[int]) -> list[Floa
     """The best poses that the search leads to, best first."""
     rng, judges = np.random.default_rng(0), usable[: 2 * SEARCH_FRAMES]
     scored: list[tuple[float, Floats]] = []
-    for attempt, starts in enumerate(SEARCHES):
-        # Other frames the second time, in case that the first were bad stills.
+    for attempt, (starts, enough) in enumerate(SEARCHES):
+        # Other frames each time, in case the first were bad stills.
         frames = np.roll(usable, -attempt * SEARCH_FRAMES)[:SEARCH_FRAMES].tolist()
         rough = search(coarse.figure.balls, coarse.poses, coarse.evidence, frames, starts, rng)[: 4 * SHORTLIST]
         rough.sort(key=lambda pose: -_merit(coarse.overlaps(pose, frames)))
@@ -118,7 +121,7 @@ def _finalists(coarse: Aligner, medium: Aligner, usable: list[int]) -> list[Floa
             refined = medium.refine(pose, judges, 12)
             scored.append((_merit(medium.overlaps(refined, judges)), refined))
         scored.sort(key=lambda each: -each[0])
-        if scored[0][0] >= CONVINCING:
+        if scored[0][0] >= enough:
             break
     return [pose for _, pose in scored]
 

@@ -24,15 +24,12 @@ def _distance(rows: Array, trust: Array, y: int, x: int, from_y: int, from_x: in
 
 
 @numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
-def improve(
-    rows: Array, trust: Array, targets: Array, allowed: Array, offsets: Array, chance: Array, way: int
-) -> Array:
-    """One sweep over the targets, forwards or back, which betters `offsets` in place and returns their costs.
+def improve(rows: Array, trust: Array, targets: Array, allowed: Array, offsets: Array, chance: Array, way: int) -> None:
+    """One sweep over the targets, forwards or back, which betters `offsets` in place.
 
     Each tries its neighbours' offsets, and then places ever closer about its own; `chance` holds those jumps.
     """
     height, width = allowed.shape
-    costs = np.empty(len(targets), np.float32)
     for step in range(len(targets)):
         index = step if way > 0 else len(targets) - 1 - step
         y, x, best = targets[index, 0], targets[index, 1], 1e30
@@ -47,13 +44,11 @@ def improve(
                 cost = (_distance(rows, trust, y, x, y + dy, x + dx, best) + 1) * remoteness
                 if cost < best:
                     best, offsets[y, x, 0], offsets[y, x, 1] = cost, dy, dx
-        costs[index] = best
-    return costs
 
 
 @numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
-def vote(picture: Array, targets: Array, offsets: Array, weights: Array) -> Array:
-    """For each pixel, the weighted sum of what the patches over it propose, and then the sum of the weights."""
+def vote(picture: Array, targets: Array, offsets: Array) -> Array:
+    """For each pixel, the sum of what the patches over it propose, and then their number."""
     sums = np.zeros((picture.shape[0], picture.shape[1], 4), np.float32)
     for index in range(len(targets)):
         y, x = targets[index, 0], targets[index, 1]
@@ -61,6 +56,6 @@ def vote(picture: Array, targets: Array, offsets: Array, weights: Array) -> Arra
         for row in range(y - RADIUS, y + RADIUS + 1):
             for column in range(x - RADIUS, x + RADIUS + 1):
                 for channel in range(3):
-                    sums[row, column, channel] += weights[index] * picture[row + dy, column + dx, channel]
-                sums[row, column, 3] += weights[index]
+                    sums[row, column, channel] += picture[row + dy, column + dx, channel]
+                sums[row, column, 3] += 1
     return sums

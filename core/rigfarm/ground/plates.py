@@ -36,10 +36,8 @@ def make_plate(images: Sequence[Array], covered: Sequence[Array]) -> Plate:
     thumbnails = np.array([_resized(image, size) for image in images])
     free = np.array([_resized(each > 0, size) > 0.99 for each in clearances])
     typical = _most_typical(thumbnails, free)
-    gains = [
-        _gain(each, thumbnails[typical], seen & free[typical]) for each, seen in zip(thumbnails, free, strict=True)
-    ]
-    votes = _votes(thumbnails * np.array(gains), free, typical)
+    gains = _gains(thumbnails, free, typical)
+    votes = _votes(thumbnails * gains, free, typical)
     full, balanced = covered[0].shape[::-1], []
     total, weight = np.zeros(images[0].shape, np.float32), np.zeros(covered[0].shape, np.float32)
     for image, gain, vote, clearance in zip(images, gains, votes, clearances, strict=True):
@@ -75,17 +73,23 @@ def _most_typical(thumbnails: Array, free: Array) -> int:
     return min(range(len(free)), key=difference)
 
 
-def _gain(picture: Array, wanted: Array, both: Array) -> Array:
-    """The smooth factor from one frame's light to another's, by channel, ignoring what moved between them."""
-    if not both.any():
-        return np.ones_like(picture)
+def _gains(thumbnails: Array, free: Array, typical: int) -> Array:
+    """Smooth factors that bring each frame to the typical one's light, less the robot's soft shadows in it."""
+    pairs = zip(thumbnails, free & free[typical], strict=True)
+    broad, local = np.stack([_light_ratio(each, thumbnails[typical], both) for each, both in pairs], axis=1)
+    shade = np.minimum(np.quantile(local.mean(axis=3), 0.2, axis=0, method="lower"), 0)
+    return np.exp(broad + local - _blurred(shade, 2)[..., None]).astype(np.float32)
+
+
+def _light_ratio(picture: Array, wanted: Array, both: Array) -> Array:
+    """The broad and the local part of the log of `wanted / picture`, by channel, ignoring things that moved."""
     ratios = np.log((wanted + 2) / (picture + 2))
-    field = np.broadcast_to(np.median(ratios[both], axis=0), ratios.shape)
-    for sigma, tolerance in ((24, 0.2), (10, 0.12), (4, 0.08)):
-        left = ratios - field
+    fields = [np.broadcast_to(np.median(ratios[both], axis=0) if both.any() else 0, ratios.shape)]
+    for sigma, tolerance in ((30, 0.2), (10, 0.2), (4, 0.15)):
+        left = ratios - fields[-1]
         trust = (both * np.exp(-(left**2).mean(axis=2) / tolerance**2))[..., None]
-        field = field + _blurred(trust * left, sigma) / (_blurred(trust, sigma)[..., None] + 0.03)
-    return np.exp(field).astype(np.float32)
+        fields.append(fields[-1] + _blurred(trust * left, sigma) / (_blurred(trust, sigma)[..., None] + 0.03))
+    return np.array([fields[1], fields[-1] - fields[1]])
 
 
 def _votes(thumbnails: Array, free: Array, typical: int) -> list[Array]:
@@ -97,6 +101,7 @@ def _votes(thumbnails: Array, free: Array, typical: int) -> list[Array]:
     for picture, seen in zip(thumbnails, free, strict=True):
         alike = np.exp(-((thumbnails - picture) ** 2).mean(axis=3) / CHANGED**2)
         says = (free & seen) * np.where(np.arange(len(free)) == typical, len(free) / 4 + 1, 1)[:, None, None]
-        support.append(_blurred((says * alike).sum(axis=0), 3) / (_blurred(says.sum(axis=0), 3) + 1e-6))
+        agreed, said = (says * alike).sum(axis=0), says.sum(axis=0)
+        support.append(np.mean([_blurred(agreed, sigma) / (_blurred(said, sigma) + 1e-6) for sigma in (4, 12)], axis=0))
     best = np.max(support, axis=0)
-    return [np.maximum(np.exp(40 * (each - best)), 1e-6) for each in support]
+    return [np.maximum(np.exp(80 * (each - best)), 1e-20) for each in support]

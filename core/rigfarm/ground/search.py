@@ -1,4 +1,4 @@
-"""Find a camera with no starting pose: start from every side, roll and distance, and let the best starts run longest."""
+"""Find a camera with no starting pose: start from every side, roll and distance, and let the best run longest."""
 
 from collections.abc import Sequence
 
@@ -92,15 +92,15 @@ def farthest_first(rows: Array, count: int) -> list[int]:
 def _starts(
     centres: Floats, radii: Floats, ray: Floats, focal_per_size: float, count: int, rng: Generator
 ) -> tuple[Floats, Floats]:
-    """Each guesses which balls are in view (those nearest to one of them), and stands where they look as large as the mask."""
+    """Each guesses that the balls near one of them are in view, and stands where they look as large as the mask."""
     mean, areas = centres.mean(axis=0), np.pi * radii**2
     order = np.argsort(np.linalg.norm(mean[:, None] - mean, axis=2), axis=1)
     totals = np.cumsum(areas[order], axis=1)
     middles = np.cumsum((areas[:, None] * mean)[order], axis=1) / totals[..., None]
     anchors = rng.integers(len(radii), size=count)
     lasts = (rng.uniform(0.1, 1.3, count) * len(radii)).astype(int).clip(0, len(radii) - 1)
-    # Balls overlap, and hide each other.
-    depths = focal_per_size * np.sqrt(totals[anchors, lasts] * rng.uniform(0.4, 0.9, count))
+    # Balls overlap, hide each other, and are cut off by the picture's edges.
+    depths = focal_per_size * np.sqrt(totals[anchors, lasts]) * rng.triangular(0.3, 0.8, 1.0, count)
     camera_from_world = np.tile(np.eye(4), (count, 1, 1))
     camera_from_world[:, :3, :3] = turns = Rotation.random(count, rng=rng).as_matrix()
     camera_from_world[:, :3, 3] = depths[:, None] * ray - np.einsum("nij,nj->ni", turns, middles[anchors, lasts])

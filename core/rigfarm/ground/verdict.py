@@ -8,7 +8,7 @@ from rigfarm.ground.fit import Fit
 from rigfarm.ground.search import apart
 
 MIN_IOU = 0.82
-MIN_AGREEING = 0.6
+MIN_STILLS, MIN_AGREEING = 3, 0.65
 MAX_METRES, MAX_RADIANS = 0.02, np.radians(1.0)
 MORE_POSES = "Add stills in which the arm stands in different poses, near and far, with more of it in view."
 NAMED = 12
@@ -18,11 +18,16 @@ def faults_of(fit: Fit) -> Iterator[str]:
     """Each reason to call a fit poor, with the way out."""
     agreeing, shown = int(fit.agreeing.sum()), int(fit.shown.sum())
     iou = fit.overlaps[fit.agreeing if agreeing else fit.shown].mean()
+    if fit.suspect:
+        yield (
+            f"The masks fit clearly better with {fit.suspect.change}, from {fit.suspect.metres * 1000:.0f} mm away. "
+            f"Check {fit.suspect.check}."
+        )
     if iou < MIN_IOU:
         yield (
             f"No pose puts the robot on its masks: the overlap is {iou:.2f}, and {MIN_IOU} is needed. "
             "Check that the rig is this robot, with its gripper; the joints' order and units; the intrinsics; "
-            "and that the masks are white on the whole robot and on nothing else."
+            "that the masks are white on the whole robot and on nothing else; and that it is not tiny in them."
         )
         return
     if agreeing < MIN_AGREEING * shown:
@@ -30,6 +35,8 @@ def faults_of(fit: Fit) -> Iterator[str]:
             f"Only {agreeing} of {shown} stills agree on a pose. "
             "Take each while the arm is at rest, and check that pictures and joints are in the same order."
         )
+    elif agreeing < MIN_STILLS:
+        yield f"It takes {MIN_STILLS} stills that agree to check a fit, and this one has {agreeing}. {MORE_POSES}"
     elif not fit.moves:
         yield f"The robot stands in one pose only, so nothing checks the fit. {MORE_POSES}"
     if fit.rival is not None:

@@ -35,8 +35,8 @@ def read_intrinsics(path: Path, size: tuple[int, int]) -> tuple[Floats, tuple[fl
     elif np.abs(K[:2, 2] / size - 0.5).max() > MAX_OFF_CENTRE:
         raise InputError(
             f"{path}: the principal point ({K[0, 2]:.0f}, {K[1, 2]:.0f}) suits images of about "
-            f"{2 * K[0, 2]:.0f}x{2 * K[1, 2]:.0f}, but these are {size[0]}x{size[1]}. Give the intrinsics of this size; "
-            "if they are right, say so in a YAML file with `k`, `width` and `height`."
+            f"{2 * K[0, 2]:.0f}x{2 * K[1, 2]:.0f}, but these are {size[0]}x{size[1]}. "
+            "Give the intrinsics of this size; if they are right, say so in a YAML file with `k`, `width` and `height`."
         )
     return K, _distortion(path, keys)
 

@@ -57,7 +57,8 @@ def gripper_widths(table: Table, units: Sequence[str], arm: Arm) -> Floats | Non
         millimetres = not outside["mm"].any() and values.max() > 1
         fix = "They fit as mm: set `units: mm`." if millimetres else "Give the width between the pads."
         raise InputError(
-            f"{table.places[row]}: the width is {values[row]:.6g} {unit}, but the gripper opens to {widest:.3f} m. {fix}"
+            f"{table.places[row]}: the width is {values[row]:.6g} {unit}, "
+            f"but the gripper opens to {widest:.3f} m. {fix}"
         )
     return np.clip(values * SCALES["prismatic"][unit], 0, widest)
 
