@@ -133,7 +133,7 @@ def _collapse(s: _Surface, vertex: int, target: int, count: int) -> None:
             homeless = witness
         b, c = _others(s, corner)
         s.changed[b] = s.changed[c] = 1
-        if target == b or target == c:
+        if target in (b, c):
             s.faces[face, 0] = -1
         else:
             s.faces[face, corner % 3] = target

@@ -286,7 +286,7 @@ def store_tile(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
 
 @_primitive
 def gather(_: Any, array: Any, start: Any, indices: Any) -> Any:
-    """The 32 bits at `start + indices` (none negative). Of 16-bit elements, that is two neighbours, the first lowest."""
+    """The 32 bits at `start + indices` (none negative). Of 16-bit elements, two neighbours, the first lowest."""
     to = _common(array.dtype)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:

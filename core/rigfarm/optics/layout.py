@@ -60,7 +60,7 @@ def aligned(shape: Sequence[int], dtype: type = np.float32) -> Array:
 
 
 def make_tiles(width: int, height: int, offsets: Sequence[Vec2] = ((0.0, 0.0),), records: int = 0) -> Tiles:
-    """Room for one image of up to four samples a pixel. `records` is zero, or at least the number of triangles that will be drawn."""
+    """Room for one image of up to four samples a pixel. `records` is zero, or no fewer than the triangles drawn."""
     if not 1 <= len(offsets) <= 4:
         raise ValueError(f"expected one to four samples a pixel, not {len(offsets)}")
     grid = (-(-height // 4), -(-width // 4))
@@ -80,9 +80,9 @@ def make_tiles(width: int, height: int, offsets: Sequence[Vec2] = ((0.0, 0.0),),
 
 
 def pinhole(camera: Camera, world_from_camera: Floats) -> Floats:
-    """The rasteriser's projection for a camera, without its distortion."""
-    projection = np.zeros((4, 4))
-    projection[:3, :3] = camera.K @ world_from_camera[:3, :3].T
-    projection[:3, 3] = projection[:3, :3] @ -world_from_camera[:3, 3]
-    projection[3, 3] = 1
+    """The rasteriser's projection for a camera at one pose or at many, without its distortion."""
+    projection = np.zeros(world_from_camera.shape)
+    projection[..., :3, :3] = camera.K @ world_from_camera[..., :3, :3].swapaxes(-1, -2)
+    projection[..., :3, 3:] = projection[..., :3, :3] @ -world_from_camera[..., :3, 3:]
+    projection[..., 3, 3] = 1
     return projection

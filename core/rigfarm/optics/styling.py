@@ -113,18 +113,25 @@ def _random_style(rng: Generator) -> _Style:
     tables: list[Pattern] = ["wood", "wood", "cloth", "stone", "laminate"]
     floors: list[Pattern] = ["wood", "tiles", "tiles", "stone", "cloth"]
     floor = _finish(rng, floors[rng.integers(len(floors))])
+    table = _finish(rng, tables[rng.integers(len(tables))])
     return _Style(
-        table=_finish(rng, tables[rng.integers(len(tables))]),
-        floor=floor.but(period=2 * floor.period),
+        table=table,
+        floor=floor.but(period=2 * floor.period, color=_duller(floor.color), accent=_duller(floor.accent)),
         wall=Finish(color=paint(rng, 0.25, 0.65, 0.92)),
         palette=[paint(rng, 0.1, 0.15, 0.85), *(paint(rng, 0.7, 0.25, 0.9) for _ in range(4)), (0.66, 0.52, 0.36)],
-        lighting=_random_lighting(rng),
+        lighting=_random_lighting(rng, table),
     )
 
 
-def _random_lighting(rng: Generator) -> Lighting:
+def _duller(color: Vec3) -> Vec3:
+    return rounded(np.multiply(color, 0.55) + 0.45 * np.mean(color))
+
+
+def _random_lighting(rng: Generator, table: Finish) -> Lighting:
     azimuth, elevation = rng.uniform(-np.pi, np.pi), np.radians(rng.uniform(42, 80))
-    exposure, direct = rng.uniform(0.75, 1.15), rng.uniform(0.35, 0.62)
+    # As a camera's own exposure would, make up in part for a dark table.
+    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / np.mean(table.color)) ** 0.6, 1, 1.5))
+    direct = rng.uniform(0.35, 0.62)
     return Lighting(
         key=_light(azimuth, elevation, exposure * direct / np.sin(elevation), rng.uniform(0.04, 0.16)),
         fill=_light(azimuth + rng.uniform(2, 4.3), np.radians(rng.uniform(15, 45)), exposure * rng.uniform(0.08, 0.25)),
@@ -135,11 +142,11 @@ def _random_lighting(rng: Generator) -> Lighting:
 
 def _finish(rng: Generator, pattern: Pattern) -> Finish:
     if pattern == "wood":
-        value = rng.uniform(0.4, 0.86)
-        color = rounded(colorsys.hsv_to_rgb(0.04 + 0.065 * value, rng.uniform(0.62, 0.82) - 0.48 * value, value))
+        value = rng.uniform(0.48, 0.88)
+        color = rounded(colorsys.hsv_to_rgb(0.04 + 0.065 * value, rng.uniform(0.58, 0.8) - 0.48 * value, value))
         accent = np.multiply(color, (0.76, 0.68, 0.6))
     else:
-        color = paint(rng, {"cloth": 0.65, "laminate": 0.35}.get(pattern, 0.14), 0.3, 0.85)
+        color = paint(rng, {"cloth": 0.65, "laminate": 0.35}.get(pattern, 0.14), 0.36, 0.88)
         accent = np.multiply(color, rng.uniform(0.78, 0.9) if pattern == "laminate" else rng.uniform(0.55, 0.75))
     return Finish(
         pattern=pattern,

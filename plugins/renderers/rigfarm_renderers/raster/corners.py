@@ -12,6 +12,7 @@ CREASE = float(np.cos(np.radians(38)))
 """Faces that meet at a larger angle are not smoothed into each other."""
 MOST_FACES = 3000
 """Beyond which a mesh is not searched for hollows."""
+PATCHES = 24_000
 NORMAL, OPENNESS, UV = slice(0, 3), 3, slice(4, 6)
 
 
@@ -50,9 +51,12 @@ def _face_vectors(mesh: Mesh) -> Array:
 def _openness(mesh: Mesh, points: Array, normals: Array) -> Array:
     """From the form factors of the faces that each point sees from the front, with some light given back."""
     triangles, covered = mesh.vertices[mesh.faces], np.zeros(len(points), np.float32)
-    # Each face is taken as three patches, in rows of x, y and z that are padded to whole lanes.
-    centres = (triangles / 2 + triangles.mean(axis=1, keepdims=True) / 2).reshape(-1, 3)
-    vectors = np.repeat(_face_vectors(mesh) / 3, 3, axis=0)
+    # Each face is cut into equal patches, kept as rows of x, y and z that are padded to whole lanes.
+    cuts = int(np.clip(np.sqrt(PATCHES / len(triangles)), 1, 8))
+    cells = [(i + third, j + third) for i, j in np.ndindex(cuts, cuts) for third in (1 / 3, 2 / 3)]
+    weights = np.array([(a, b, cuts - a - b) for a, b in cells if a + b < cuts]) / cuts
+    centres = (weights @ triangles).reshape(-1, 3)
+    vectors = np.repeat(_face_vectors(mesh) / cuts**2, cuts**2, axis=0)
     patches = np.column_stack([centres, vectors, np.linalg.norm(vectors, axis=1)]).T
     patches = np.ascontiguousarray(np.pad(patches, ((0, 0), (0, -len(centres) % 16))), np.float32)
     _sum_form_factors(np.column_stack([points, normals]), patches, covered)

@@ -8,10 +8,10 @@ from rigfarm.model import Array
 
 SAMPLES = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))
 """Where a pixel is sampled: a turned grid, whose mean is the pixel's centre."""
+VARNISH = 0.04
+"""The share of light that what is not metal mirrors, seen square on."""
 DIFFUSE, MIRROR, GLOW, ROUGHNESS, DENSITY, MATERIAL_SIZE = 0, 3, 6, 9, 10, 11
 """Columns of `Surfaces.materials`. `DENSITY` is texels a metre, and zero without a texture."""
-HEIGHT_UNIT = 1e-4
-"""Metres in one step of `Lamps.blockers`."""
 
 
 class Surfaces(NamedTuple):
@@ -56,7 +56,7 @@ class Lamps(NamedTuple):
     ground: Array
     """The light from below."""
     blockers: Array
-    """Seen from the key light: the mean height of the highest surface in the low half, its deviation in the high."""
+    """Seen from the key light: the mean `rank` of the highest surface in the low half, its deviation in the high."""
     blockers_from_table: Array
     """2 x 4."""
     shade: Array

@@ -4,12 +4,14 @@ import numpy as np
 
 from rigfarm.model import Array, Floats
 from rigfarm.optics import Grade, Tiles, aligned
-from rigfarm_renderers.raster.inputs import DIFFUSE, GLOW, MIRROR, Lamps, Top, floats, to_linear, to_srgb
+from rigfarm_renderers.raster.inputs import DIFFUSE, GLOW, MIRROR, VARNISH, Lamps, Top, floats, to_linear, to_srgb
 from rigfarm_renderers.raster.scenery import mean_color
 from rigfarm_renderers.raster.shadows import Shadows
-from rigfarm_renderers.raster.stage import FIRST_LINK, PATTERN_SIDE, VARNISH, Stage
+from rigfarm_renderers.raster.stage import FIRST_LINK, PATTERN_SIDE, Stage
 
 FILL_SOFTNESS = 0.15
+SHEEN = 1.5
+"""About how much more a robot mirrors, with its rims and highlights, than a surface that is seen square on."""
 UNSHADOWED = 0.8
 """About how much of a robot that faces the key light is reached by it."""
 
@@ -59,11 +61,11 @@ def graded(stage: Stage, lamps: Lamps, grade: Grade, towards_camera: Floats) -> 
     materials, model = stage.materials.copy(), stage.owners >= FIRST_LINK
     materials[model, DIFFUSE : DIFFUSE + 3] *= gain / (1 - VARNISH)
     # A recording's black level includes the sheen of its black parts.
-    sheen = np.minimum(VARNISH * gain, np.add(grade.black, 0.004) / np.maximum(light, 1e-6))
-    materials[model, MIRROR : MIRROR + 3] *= np.where(
-        materials[model, MIRROR : MIRROR + 3] > VARNISH * 1.01, gain, sheen / VARNISH
-    )
-    materials[model, GLOW : GLOW + 3] = np.maximum(grade.black - sheen * light, 0)
+    mirrored = SHEEN * np.maximum(light, 1e-6)
+    varnish = np.minimum(VARNISH * gain, np.add(grade.black, 0.003) / mirrored)
+    metal = materials[model, MIRROR : MIRROR + 3].max(axis=1, keepdims=True) > VARNISH * 1.01
+    materials[model, MIRROR : MIRROR + 3] *= np.where(metal, gain, varnish / VARNISH)
+    materials[model, GLOW : GLOW + 3] = np.maximum(grade.black - varnish * mirrored, 0)
     return materials
 
 

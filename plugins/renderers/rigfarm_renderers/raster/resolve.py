@@ -95,7 +95,7 @@ def _packed(color: Color) -> Lanes:
 
 @kernel
 def fill_bare(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top, still: Array, pixels: Array) -> None:
-    """Shade the tiles that no triangle reached. `still` is a fixed camera's unchanging layer, tile by tile, or empty."""
+    """Shade the tiles that no triangle reached. `still` is a fixed camera's unchanging layer by tiles, or empty."""
     rows, columns = tiles.touched.shape
     tile_x, tile_y = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0)
     for row in range(rows):

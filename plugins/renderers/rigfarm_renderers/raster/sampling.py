@@ -15,6 +15,12 @@ def row_at(matrix: Array, row: int, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inline
+def rank(height: Lanes) -> Lanes:
+    """Heights from 0 to 65,000, the great ones close together, so that light leaks little round a raised arm."""
+    return 65000 - 65000 * 0.15 / (v.greater(height, 0) + 0.15)
+
+
+@inline
 def mix(a: Lanes, b: Lanes, share: Lanes) -> Lanes:
     """From `a` at 0 to `b` at 1."""
     return a + (b - a) * share
@@ -86,6 +92,8 @@ def _decode(srgb: Lanes) -> Lanes:
 
 @inline
 def encode(linear: Lanes) -> Lanes:
-    """Linear light as sRGB up to 255: a cubic in its root, fitted to the standard's curve."""
-    root = v.sqrt(v.clamp(linear, 0, 1) + 0.0005)
+    """Linear light as sRGB up to 255: a cubic in its root, fitted to the standard's curve. From 0.7 it rolls off."""
+    linear = v.clamp(linear, 0, 1.3)
+    over = v.greater(linear - 0.7, 0)
+    root = v.sqrt(linear - over * over * (1 / 1.2) + 0.0005)
     return root * (root * (root * 54.288 - 136.677) + 346.932) - 8.913

@@ -12,7 +12,7 @@ from rigfarm.model import Array, Floats
 from rigfarm.optics import Tiles, make_tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import kernel
-from rigfarm_renderers.raster.inputs import HEIGHT_UNIT
+from rigfarm_renderers.raster.sampling import rank
 from rigfarm_renderers.raster.stage import Stage
 
 TABLE_TEXELS, BLOCKER_TEXELS = 200_000, 50_000
@@ -62,7 +62,7 @@ class Shadows:
         rows, columns = self._below.tiles.touched.shape
         self._fine = np.zeros((4 * rows, 4 * columns), np.float32)
         self._coarse = np.zeros((len(BLURS) - 1, rows, columns), np.float32)
-        self._moments = np.zeros((2, self._above.tiles.height, self._above.tiles.width), np.float32)
+        self._moments = np.zeros((3, self._above.tiles.height, self._above.tiles.width), np.float32)
         self._blurred = np.zeros_like(self._moments)
         self.blockers = np.zeros(self._moments.shape[1:], np.int32)
         self.blockers_from_table = self._above.projection[:2].astype(np.float32)
@@ -78,7 +78,7 @@ class Shadows:
             stage.shapes.rasterize(each.tiles, stage.poses[step], each.projection, 1.5 * each.texel, stage.casters)
         _take_moments(self._above.tiles, self._moments)
         for moment, blurred in zip(self._moments, self._blurred, strict=True):
-            cv2.GaussianBlur(moment, (5, 5), 1.0, dst=blurred)
+            cv2.GaussianBlur(moment, (5, 5), 1.25, dst=blurred)
         _pack_moments(self._blurred, self.blockers)
         self._shade_table()
 
@@ -101,20 +101,23 @@ def _take_moments(tiles: Tiles, moments: Array) -> None:
     rows, columns = tiles.touched.shape
     for row in range(rows):
         for column in range(columns):
-            height, corner = v.spread(0.0), (row * columns * 4 + column) * 4
+            covered = height = v.spread(0.0)
             if tiles.touched[row, column]:
-                height = v.greater(v.load(tiles.samples, (row * columns + column) * 32) - CEILING, 0)
-            v.store_tile(moments, corner, columns * 4, height)
-            v.store_tile(moments, corner + rows * columns * 16, columns * 4, height * height)
+                nearness = v.load(tiles.samples, (row * columns + column) * 32)
+                covered, height = v.where(nearness > 0, 1.0, 0.0), rank(nearness - CEILING)
+            for power, moment in enumerate((covered, covered * height, covered * height * height)):
+                v.store_tile(
+                    moments, (power * rows * columns * 4 + row * columns * 4 + column) * 4, columns * 4, moment
+                )
 
 
 @kernel
 def _pack_moments(moments: Array, blockers: Array) -> None:
+    """Empty texels do not count: the table far below would let light leak in along every outline."""
     for at in range(0, blockers.size, 16):
-        mean = v.load(moments, at)
-        deviation = v.sqrt(v.greater(v.load(moments, at + blockers.size) - mean * mean, 0))
-        mean = v.lesser(mean, CEILING)
-        v.store(blockers, at, v.truncate(mean * (1 / HEIGHT_UNIT)) | v.truncate(deviation * (1 / HEIGHT_UNIT)) << 16)
+        scale = 1 / (v.load(moments, at) + 1e-6)
+        mean, square = v.load(moments, at + blockers.size) * scale, v.load(moments, at + 2 * blockers.size) * scale
+        v.store(blockers, at, v.truncate(mean) | v.truncate(v.sqrt(v.greater(square - mean * mean, 0))) << 16)
 
 
 @kernel

@@ -6,7 +6,7 @@ from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, i
 from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
-from rigfarm_renderers.raster.inputs import SAMPLES, Surfaces, to_linear
+from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, Surfaces, to_linear
 from rigfarm_renderers.raster.patterns import draw_pattern
 from rigfarm_renderers.raster.scenery import ROOM, build_scenery
 from rigfarm_renderers.raster.textures import atlas, paired, stored_size
@@ -17,8 +17,6 @@ FEW_FACES = 3000
 PATTERN_SIDE = 1024
 FIRST_LINK = ROOM + 1
 """Where the model's links start."""
-VARNISH = 0.04
-"""The share of light that what is not metal mirrors."""
 STRAY = 1.5
 """Metres beyond the table up to which things cast shadows."""
 
@@ -59,6 +57,7 @@ class Stage:
         spans = self.shapes.packets.spans
         self._records = 16 * int((spans[..., 1] - spans[..., 0]).max(axis=1).sum())
         self._planes, self._ready = np.empty((self._records, 7, 3), np.float32), np.zeros(self._records, np.uint8)
+        self._turned, self._rotations = -1, np.zeros((len(visuals), 3, 3), np.float32)
         self._tiles: dict[tuple[int, int], Tiles] = {}
 
     def _poses(self) -> Floats:
@@ -69,11 +68,11 @@ class Stage:
         """The way to a lamp."""
         return self._table_from_world[:3, :3] @ light.direction
 
-    def table_from_camera(self, camera: Camera, step: int) -> Floats:
-        """Where a camera is."""
+    def table_from_camera(self, camera: Camera) -> Floats:
+        """Where a camera is at each step."""
         if camera.parent == WORLD:
-            return self._table_from_world @ camera.parent_from_camera
-        return self.poses[step, FIRST_LINK + self.rollout.link_index[camera.parent]] @ camera.parent_from_camera
+            return np.tile(self._table_from_world @ camera.parent_from_camera, (len(self.poses), 1, 1))
+        return self.poses[:, FIRST_LINK + self.rollout.link_index[camera.parent]] @ camera.parent_from_camera
 
     def footprint(self, slope: Floats) -> tuple[Floats, Floats]:
         """Bounds on the table's plane of every shadow of the episode, for light that moves `slope` as it rises."""
@@ -102,16 +101,11 @@ class Stage:
     def surfaces(self, step: int, materials: Array, records: int) -> Surfaces:
         """What the kernels read, for a drawing that has just left so many records."""
         self._ready[:records] = 0
-        rotations = self.poses[step, self.owners, :3, :3] @ self.shapes.packets.link_from_part[:, :3, :3]
-        return Surfaces(
-            self._corners,
-            materials,
-            self._textures,
-            self._texels,
-            rotations.astype(np.float32),
-            self._planes,
-            self._ready,
-        )
+        if step != self._turned:
+            turns = self.poses[step, self.owners, :3, :3] @ self.shapes.packets.link_from_part[:, :3, :3]
+            self._turned, self._rotations[:] = step, turns
+        rest = self._textures, self._texels, self._rotations, self._planes, self._ready
+        return Surfaces(self._corners, materials, *rest)
 
 
 def _faces(link: Link) -> int:

@@ -6,11 +6,13 @@ from rigfarm.model import Array
 from rigfarm.optics import Tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import Lanes, inline
-from rigfarm_renderers.raster.inputs import DENSITY, DIFFUSE, GLOW, HEIGHT_UNIT, MIRROR, ROUGHNESS, Eye, Lamps, Surfaces
-from rigfarm_renderers.raster.sampling import Triple, encode, fetch, locate, mix, mix_fields, row_at, texture_at
+from rigfarm_renderers.raster.inputs import DENSITY, DIFFUSE, GLOW, MIRROR, ROUGHNESS, VARNISH, Eye, Lamps, Surfaces
+from rigfarm_renderers.raster.sampling import Triple, encode, fetch, locate, mix, mix_fields, rank, row_at, texture_at
 
 NORMAL_OFFSET = 0.003
 """Metres by which a point is lifted off its surface, so that the surface does not shadow itself."""
+STRIPS = 0.42
+"""Glossy things mirror two strip lights on the ceiling. This is the sine of their angle from straight up."""
 CONTACT_HEIGHT = 0.025
 """Metres over which things darken towards the table."""
 
@@ -78,9 +80,10 @@ def _unshadowed(lamps: Lamps, point: Triple, normal: Triple, wanted: int) -> Lan
     at, across, down = locate(blockers, x * m[0, 0] + z * m[0, 2] + m[0, 3], y * m[1, 1] + z * m[1, 2] + m[1, 3])
     width = blockers.shape[1]
     block = fetch(blockers, 0, (at, at + 1, at + width, at + (width + 1)), wanted)
-    below = v.greater(mix_fields(block, 0, 65535, across, down) - v.greater(z, 0) * (1 / HEIGHT_UNIT), 0)
-    deviation = mix_fields(block, 16, 65535, across, down) + NORMAL_OFFSET / HEIGHT_UNIT
-    bound = deviation * deviation / (deviation * deviation + below * below)
+    own = rank(z)
+    below = v.greater(mix_fields(block, 0, 65535, across, down) - own, 0)
+    deviation = mix_fields(block, 16, 65535, across, down) + (65000 - own) * 0.025
+    bound = v.greater(deviation * deviation / (deviation * deviation + below * below) * 1.1 - 0.1, 0)
     return bound * bound * (3 - 2 * bound)
 
 
@@ -89,8 +92,8 @@ def _lamp(lamp: Array, normal: Triple, view: Triple, facing: Lanes, roughness: f
     """A lamp's light on a matt surface, and on a mirror-coloured one (GGX, with Kelemen's visibility)."""
     towards = lamp[0], lamp[1], lamp[2]
     cosine, halfway = _dot(normal, towards), _dot(view, towards) * 2 + 2.02
-    width = (roughness * roughness + lamp[4]) ** 2
-    peak = v.lesser((cosine + facing) * (cosine + facing), halfway) * (width - 1) + halfway
+    width = (roughness * roughness + lamp[4]) * (roughness * roughness + lamp[4])
+    peak = v.lesser((cosine + facing) * (cosine + facing), halfway) * (width - np.float32(1)) + halfway
     lit = v.greater(cosine, 0) * lamp[3]
     return lit, lit * halfway * width / (peak * peak)
 
@@ -106,8 +109,9 @@ def _channel(lamps: Lamps, material: Array, k: int, texel: Lanes, matt: Triple, 
     """`matt` and `glossy` weigh the lamps, the sky and the ground."""
     sources = lamps.tint[k], lamps.sky[k], lamps.ground[k]
     mirror = material[MIRROR + k]
+    at_rim = min(mirror * np.float32(1 / VARNISH), np.float32(1))
     room = glossy[1] * sources[1] + glossy[2] * sources[2]
-    reflected = glossy[0] * (sources[0] * mirror) + room * (rim * (1 - mirror) + mirror)
+    reflected = glossy[0] * (sources[0] * mirror) + room * (rim * (at_rim - mirror) + mirror)
     return _dot(matt, sources) * texel * material[DIFFUSE + k] + reflected + material[GLOW + k]
 
 
@@ -139,9 +143,12 @@ def shade_surfaces(
         direct *= _unshadowed(lamps, point, normal, lit)
     up = normal[2] * 0.5 + 0.5
     openness *= mix(v.lesser(v.absolute(point[2]) * (0.35 / CONTACT_HEIGHT) + 0.65, 1), 1, up * up)
+    slant = facing * 0.75 + 0.25
     grazing = (1 - facing) * (1 - facing)
     grazing *= grazing * (1 - facing)
     reflected_up = 2 * facing * normal[2] - view[2]
+    from_strip = v.absolute(v.absolute(2 * facing * normal[0] - view[0]) - STRIPS)
+    overhead = v.clamp(reflected_up * 4 - 1.6, 0, 1)
     red = green = blue = v.spread(0.0)
     while pending:
         lane = v.lowest_bit(pending)
@@ -151,15 +158,17 @@ def shade_surfaces(
         roughness, one = material[ROUGHNESS], v.spread(1.0)
         texel = one, one, one
         if material[DENSITY] > 0:
-            metres = v.pick(depth, lane) / (eye.focal * np.sqrt(v.pick(facing, lane) + 0.05))
+            metres = v.pick(depth, lane) / (eye.focal * v.pick(slant, lane))
             level = surfaces.textures[part, _level(surfaces, part, metres)]
             texel = texture_at(surfaces.texels, level, s * depth, t * depth, v.which(here))
         key, key_gloss = _lamp(lamps.key, normal, view, facing, roughness)
         fill, fill_gloss = _lamp(lamps.fill, normal, view, facing, roughness)
-        sky = v.clamp(reflected_up * (0.5 / (roughness + 0.1)) + 0.5, 0, 1)
+        sky = v.clamp(reflected_up * (np.float32(0.5) / (roughness + np.float32(0.1))) + 0.5, 0, 1)
         matt = key * direct + fill * openness, up * openness, (1 - up) * openness
-        glossy = key_gloss * direct + fill_gloss * openness, sky * openness, (1 - sky) * openness
-        rim = grazing * (1 - roughness)
+        narrowness = np.float32(1) / (roughness * roughness + np.float32(0.05))
+        strips = v.greater(1 - from_strip * narrowness, 0) * overhead * (narrowness * np.float32(0.7))
+        glossy = key_gloss * direct + fill_gloss * openness, (sky + strips) * openness, (1 - sky) * openness
+        rim = grazing - grazing * roughness
         red = v.where(here, _channel(lamps, material, 0, texel[0], matt, glossy, rim), red)
         green = v.where(here, _channel(lamps, material, 1, texel[1], matt, glossy, rim), green)
         blue = v.where(here, _channel(lamps, material, 2, texel[2], matt, glossy, rim), blue)

@@ -5,7 +5,7 @@ import numpy as np
 from rigfarm.optics import Tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import Lanes, inline, kernel
-from rigfarm_renderers.raster.inputs import Eye, Lamps, Top
+from rigfarm_renderers.raster.inputs import VARNISH, Eye, Lamps, Top
 from rigfarm_renderers.raster.sampling import Triple, locate, mix_bytes, row_at
 from rigfarm_renderers.raster.surfaces import highlight
 
@@ -13,8 +13,6 @@ GAIN, SHEEN, LEVEL, SHADE = 0, 1, 2, 3
 """The planes of `Top.survey`."""
 EVEN = 0.025
 """A tile whose corners differ less in shade takes it from them alone."""
-VARNISH = 0.04
-"""The share of light that the surface mirrors, seen from straight above."""
 
 
 @inline

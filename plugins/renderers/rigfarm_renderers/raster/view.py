@@ -1,11 +1,12 @@
 """One camera of an episode: it draws a step, and then is that step's `Picture`."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from rigfarm.model import Array, Floats
+from rigfarm.model import Array, Camera, Floats
 from rigfarm.optics import Shapes, aligned, pinhole, to_yuv
 from rigfarm_renderers.raster.inputs import Eye, Lamps, floats
 from rigfarm_renderers.raster.lens import Lens
@@ -30,8 +31,9 @@ class View:
         self._stage, self._camera = stage, appearance.cameras[name]
         self._lens = Lens(self._camera)
         self._pinhole = self._lens.pinhole
-        self._K = np.array(self._pinhole.K)
-        self._focal, self._inverse_K = max(self._K[0, 0], self._K[1, 1]), np.linalg.inv(self._K)
+        self._focal = max(self._pinhole.K[0][0], self._pinhole.K[1][1])
+        self._path = stage.table_from_camera(self._camera)
+        self._projections = pinhole(self._pinhole, self._path)
         self._tiles = stage.tiles(self._pinhole.width, self._pinhole.height)
         rows, columns = self._tiles.touched.shape
         self._canvas = aligned((4 * rows, 4 * columns), np.int32)
@@ -39,11 +41,12 @@ class View:
         self._lamps, self._top = make_lamps(stage, shadows), make_top(stage, self._tiles)
         self._materials = stage.materials
         if name in appearance.grades:
-            backwards = -stage.table_from_camera(self._camera, 0)[:3, 2]
+            backwards = -self._path[0, :3, 2]
             self._materials = graded(stage, self._lamps, appearance.grades[name], backwards)
         self._photograph = self._resized(appearance.plates[name].pixels) if name in appearance.plates else None
         centre = np.array([self._pinhole.width - 1, self._pinhole.height - 1]) / 2
-        self._vignette = floats(centre, VIGNETTE / (centre @ centre) if self._photograph is None else 0)
+        vignette = floats(centre, VIGNETTE / (centre @ centre) if self._photograph is None else 0)
+        self._eyes = [Eye(*each, np.float32(self._focal), vignette) for each in _eyes(self._pinhole, self._path)]
         self._still = self._still_layer() if self._camera.fixed else NO_LAYER
         self._roles = stage.roles(FRAME if self._camera.fixed else ROOM, model=True)
         self._step = 0
@@ -64,24 +67,10 @@ class View:
         )
         return self._canvas.reshape(rows, 4, columns, 4).transpose(0, 2, 1, 3).reshape(rows, columns, 16).copy()
 
-    def _eye(self, table_from_camera: Floats) -> Eye:
-        position, rays = table_from_camera[:3, 3], table_from_camera[:3, :3] @ self._inverse_K
-        if position[2] > 1e-4:
-            nearness = -rays[2] / position[2]
-            table = floats(rays[:2] + np.outer(position[:2], nearness), nearness)
-        else:
-            table = floats(0, 0, 1, 0, 0, 1, 0, 0, 0)
-        return Eye(
-            floats(position), rays.astype(np.float32), table.reshape(3, 3), np.float32(self._focal), self._vignette
-        )
-
     def _paint(self, step: int, roles: Array, lamps: Lamps, still: Array) -> None:
-        stage, tiles = self._stage, self._tiles
-        table_from_camera = stage.table_from_camera(self._camera, step)
-        eye = self._eye(table_from_camera)
+        stage, tiles, eye = self._stage, self._tiles, self._eyes[step]
         survey(tiles, eye, lamps, self._top, len(still) > 0)
-        projection = pinhole(self._pinhole, table_from_camera)
-        records = stage.shapes.rasterize(tiles, stage.poses[step], projection, 1 / self._focal, roles)
+        records = stage.shapes.rasterize(tiles, stage.poses[step], self._projections[step], 1 / self._focal, roles)
         fill_bare(tiles, eye, lamps, self._top, still, self._canvas)
         # Records are in the order of their parts, and parts in that of their links.
         parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
@@ -119,11 +108,21 @@ class View:
     def _depth_and_mask(self) -> tuple[Array, Array]:
         """Drawn when asked for, since colour has no sample at a pixel's centre."""
         if self._geometry is None:
-            stage, step = self._stage, self._step
-            where = stage.table_from_camera(self._camera, step)
-            depth, mask = self._model.draw(stage.poses[step, FIRST_LINK:], self._pinhole, where)
+            poses = self._stage.poses[self._step, FIRST_LINK:]
+            depth, mask = self._model.draw(poses, self._pinhole, self._path[self._step])
             self._geometry = self._lens.bend(depth, smooth=False), self._lens.bend(mask, smooth=False)
         return self._geometry
+
+
+def _eyes(camera: Camera, path: Floats) -> Iterator[tuple[Array, Array, Array]]:
+    """`Eye.position`, `Eye.rays` and `Eye.table` at each step."""
+    positions, rays = path[:, :3, 3], path[:, :3, :3] @ np.linalg.inv(camera.K)
+    above = positions[:, 2] > 1e-4
+    nearness = -rays[:, 2:] / np.where(above, positions[:, 2], 1)[:, None, None]
+    tables = np.concatenate([rays[:, :2] + positions[:, :2, None] * nearness, nearness], axis=1)
+    # From below, every pixel misses the table.
+    tables[~above] = ((0, 0, 1), (0, 0, 1), (0, 0, 0))
+    return zip(positions.astype(np.float32), rays.astype(np.float32), tables.astype(np.float32), strict=True)
 
 
 def _padded(words: Array) -> Array:
