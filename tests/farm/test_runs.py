@@ -88,8 +88,10 @@ def test_the_report_is_offline_and_shows_text_as_text(farm):
     assert "&lt;b&gt;odd" in page and "<b>odd" not in page
 
 
-def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_path, capsys):
-    out = tmp_path / "farm"
+def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_path, capsys, monkeypatch):
+    out, temporary = tmp_path / "farm", tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
     script = (
         "import sys; from rigfarm import api\n"
         "def hang(state):\n"
@@ -106,6 +108,7 @@ def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_pat
         victim.kill()
         # Its worker shares this pipe, so the pipe ends only if the worker goes too.
         victim.communicate(timeout=60)
+    assert not list(temporary.iterdir())
     api.run(task, out=out, n=EPISODES, workers=1, **OPTIONS)
     assert content(out) == content(farm)
 

@@ -7,6 +7,7 @@ import os
 import queue
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -54,9 +55,10 @@ class _Worker:
 
     def __init__(self) -> None:
         settings = dict.fromkeys(_THREAD_SETTINGS, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        self._scratch = tempfile.TemporaryDirectory(prefix="rigfarm-", ignore_cleanup_errors=True)
         # In a session of its own it does not hear Ctrl-C; the coordinator ends it.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "rigfarm.farm.worker"],
+            [sys.executable, "-P", "-m", "rigfarm.farm.worker", self._scratch.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | settings,
@@ -73,11 +75,13 @@ class _Worker:
         return receive(self.process.stdout)
 
     def bury(self) -> int:
-        """End the process, free its pipes, and return its exit status."""
+        """End the process, free its pipes and temporary files, and return its exit status."""
         self.process.kill()
         with contextlib.suppress(BrokenPipeError), self.process:
             pass
-        return self.process.wait()
+        status = self.process.wait()
+        self._scratch.cleanup()
+        return status
 
 
 class Pool:

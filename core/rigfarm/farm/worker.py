@@ -3,19 +3,23 @@
 import logging
 import os
 import queue
+import shutil
+import sys
+import tempfile
 import threading
 import traceback
-from typing import IO
+from typing import IO, NoReturn
 
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm.wire import Parcel, receive, send
 
 
-def main() -> None:
-    """Take the job, and then work on it until the coordinator goes."""
+def main(scratch: str) -> None:
+    """Take the job, and then work on it until the coordinator goes. Temporary files go in the folder `scratch`."""
+    tempfile.tempdir = scratch
     inlet, outlet = _private_pipes()
     requests: queue.SimpleQueue[Parcel] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(inlet, requests), daemon=True).start()
+    threading.Thread(target=_listen, args=(inlet, requests, scratch), daemon=True).start()
     # The coordinator has named any broken plugin already.
     logging.getLogger("rigfarm.registry").setLevel(logging.ERROR)
 
@@ -34,7 +38,7 @@ def main() -> None:
         try:
             send(outlet, answer)
         except BrokenPipeError:
-            os._exit(0)
+            _leave(scratch)
 
 
 def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -45,14 +49,19 @@ def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:
     return inlet, outlet
 
 
-def _listen(inlet: IO[bytes], requests: queue.SimpleQueue[Parcel]) -> None:
+def _listen(inlet: IO[bytes], requests: queue.SimpleQueue[Parcel], scratch: str) -> None:
     """Keep reading while the main thread works, so that a killed coordinator is noticed at once."""
     try:
         while True:
             requests.put(receive(inlet))
     finally:
-        os._exit(0)
+        _leave(scratch)
+
+
+def _leave(scratch: str) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])
