@@ -146,7 +146,7 @@ def _finish(rng: Generator, pattern: Pattern) -> Finish:
         color = rounded(colorsys.hsv_to_rgb(0.04 + 0.065 * value, rng.uniform(0.58, 0.8) - 0.48 * value, value))
         accent = np.multiply(color, (0.76, 0.68, 0.6))
     else:
-        color = paint(rng, {"cloth": 0.65, "laminate": 0.35}.get(pattern, 0.14), 0.36, 0.88)
+        color = paint(rng, {"cloth": 0.5, "laminate": 0.35}.get(pattern, 0.14), 0.36, 0.88)
         accent = np.multiply(color, rng.uniform(0.78, 0.9) if pattern == "laminate" else rng.uniform(0.55, 0.75))
     return Finish(
         pattern=pattern,

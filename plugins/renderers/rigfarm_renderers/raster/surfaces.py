@@ -142,7 +142,9 @@ def shade_surfaces(
     if lit:
         direct *= _unshadowed(lamps, point, normal, lit)
     up = normal[2] * 0.5 + 0.5
-    openness *= mix(v.lesser(v.absolute(point[2]) * (0.35 / CONTACT_HEIGHT) + 0.65, 1), 1, up * up)
+    contact = mix(v.lesser(v.absolute(point[2]) * (0.35 / CONTACT_HEIGHT) + 0.65, 1), 1, up * up)
+    # What light there is in a hollow comes from above, and not from the table.
+    up, openness = mix(1, up, openness * openness * openness), openness * contact
     slant = facing * 0.75 + 0.25
     grazing = (1 - facing) * (1 - facing)
     grazing *= grazing * (1 - facing)
