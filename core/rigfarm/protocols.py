@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from rigfarm.model import EpisodeModel, Floats, Observation, Recording, Rig, Robot, Rollout
+from rigfarm.model import EpisodeModel, Floats, Humanoid, Observation, Recording, Rig, Robot, Rollout
 from rigfarm.optics import Appearance, Picture
 
 
@@ -33,7 +33,7 @@ class NamedRobot(Protocol):
 
     name: str
 
-    def load(self) -> Robot:
+    def load(self) -> Robot | Humanoid:
         """The robot, in the maker's meshes where they have been fetched."""
 
 
@@ -54,7 +54,7 @@ class RobotFormat(Protocol):
     def reads(self, path: Path) -> bool:
         """Whether the file is in this format."""
 
-    def read(self, path: Path) -> Robot:
+    def read(self, path: Path) -> Robot | Humanoid:
         """The robot that it describes. Raises `InputError` for a description that cannot be used."""
 
 

@@ -11,9 +11,9 @@ import pluggy
 
 from rigfarm import hookspecs
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Rig, Robot, read_yaml, validate
+from rigfarm.model import Humanoid, Rig, Robot
 from rigfarm.model.assembly import assemble
-from rigfarm.model.rig_file import RigFile
+from rigfarm.model.inheritance import read_rig_file
 from rigfarm.protocols import Agent, NamedRobot, Renderer, RobotFormat, Simulator, Source
 
 T = TypeVar("T")
@@ -94,7 +94,7 @@ class Registry:
                 return self.agents, name
         raise TypeError(f"register_{kind} was given {thing!r}, which is not what rigfarm.hookspecs asks for")
 
-    def robot(self, name: str, folder: Path = Path()) -> Robot:
+    def robot(self, name: str, folder: Path = Path()) -> Robot | Humanoid:
         """A robot by its name, or by the path of its description from `folder`."""
         if name in self.robots:
             return self.robots[name].load()
@@ -113,7 +113,7 @@ class Registry:
     def rig(self, name: str | Path) -> Rig:
         """A rig by its name or by the path of its file."""
         path = self.rig_path(name)
-        return assemble(validate(RigFile, read_yaml(path), path), path, cache(self.robot))
+        return assemble(read_rig_file(path, self.rigs, self.robots), path, cache(self.robot))
 
     def task_path(self, name: str | Path) -> Path:
         """The folder of a task that is given by name or by path."""

@@ -1,5 +1,6 @@
 """The data that every stage speaks in. Metres, radians and seconds; z is up; quaternions are wxyz."""
 
+from rigfarm.model.anatomy import hand_tool
 from rigfarm.model.assets import Asset, Image, Mesh, pack, unpack
 from rigfarm.model.camera import Camera
 from rigfarm.model.chance import attempt_seed, random_stream
@@ -27,7 +28,7 @@ from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, ve
 from rigfarm.model.reading import read_text, read_yaml, validate
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
 from rigfarm.model.rig import Arm, Channel, Rig
-from rigfarm.model.robot import Gripper, JawState, Robot
+from rigfarm.model.robot import Gripper, Hand, Humanoid, JawState, Robot
 from rigfarm.model.rollout import Observation, Phase, Rollout, Trace
 from rigfarm.model.scene import ColorResponse, Provenance, Scene, SceneCamera, SceneTable
 from rigfarm.model.shapes import (
@@ -73,7 +74,9 @@ __all__ = [
     "Geometry",
     "Goal",
     "Gripper",
+    "Hand",
     "Hull",
+    "Humanoid",
     "Image",
     "Inertia",
     "Item",
@@ -114,6 +117,7 @@ __all__ = [
     "cache_folder",
     "forward_kinematics",
     "half_spaces",
+    "hand_tool",
     "hull_mesh",
     "ignored_pairs",
     "invert",

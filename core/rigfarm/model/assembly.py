@@ -1,154 +1,128 @@
 """From a rig file and its robots to a `Rig`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.model.camera import Camera
-from rigfarm.model.gains import with_arm_servo, with_grip_servo
-from rigfarm.model.links import WORLD, Frame, Link, joints_of
-from rigfarm.model.rig import Arm, Channel, Grip, Rig, Workspace
-from rigfarm.model.rig_file import ArmEntry, CameraEntry, RigFile
-from rigfarm.model.robot import Robot
-from rigfarm.model.transforms import look_at
+from rigfarm.model.conventions import channels_of
+from rigfarm.model.links import WORLD, Link, joints_of
+from rigfarm.model.mounting import renamed_links, with_gripper
+from rigfarm.model.outfitting import outfit
+from rigfarm.model.rig import Arm, Rig, Workspace
+from rigfarm.model.rig_file import ArmEntry, CameraEntry, Placement, RigFile
+from rigfarm.model.robot import Humanoid, Robot
+from rigfarm.model.transforms import Pose, look_at
 
 DEFAULT_FOCAL_PER_WIDTH = 0.94
+LoadRobot = Callable[[str, Path], Robot | Humanoid]
 
 
-def assemble(file: RigFile, path: Path, load_robot: Callable[[str, Path], Robot]) -> Rig:
+def assemble(file: RigFile, path: Path, load_robot: LoadRobot) -> Rig:
     """Build the rig that the file at `path` describes. `load_robot` takes a name or a path, and the file's folder."""
-    try:
-        return _assemble(file, path, load_robot)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _assemble(file: RigFile, path: Path, load_robot: Callable[[str, Path], Robot]) -> Rig:
-    robots: dict[str, Robot] = {}
-    arms: list[Arm] = []
-    links: list[Link] = []
-    for name, entry in file.arms.items():
-        try:
-            robots[name] = _prefixed(load_robot(entry.robot, path.parent), name)
-        except InputError as error:
-            raise InputError(f"arms.{name}.robot: {error}") from error
-        arms.append(_arm(name, entry, robots[name]))
-        links += _mounted(robots[name], arms[-1], entry)
-    channels = tuple(channel for arm in arms for channel in _channels(arm, links, alone=len(arms) == 1))
-    return Rig(
-        name=path.stem,
-        links=tuple(links),
-        arms=tuple(arms),
-        excluded=tuple(pair for robot in robots.values() for pair in robot.excluded),
-        cameras={name: _camera(entry, robots, f"cameras.{name}") for name, entry in file.cameras.items()},
-        placeholders=tuple(name for name, entry in file.cameras.items() if entry.placeholder),
-        table=file.table,
-        workspace=file.workspace or Workspace(centre=file.table.centre),
-        rate=file.rate,
-        servos=file.servos,
-        tempo=file.tempo,
-        state_channels=channels,
-        action_channels=channels,
-        defaults=file.defaults,
-    )
-
-
-def _prefixed(robot: Robot, arm: str) -> Robot:
-    def full(name: str) -> str:
-        return f"{arm}/{name}"
-
-    def renamed(link: Link) -> Link:
-        joint = link.joint
-        if joint:
-            joint = joint.but(
-                name=full(joint.name), mimic=joint.mimic and joint.mimic.but(leader=full(joint.mimic.leader))
-            )
-        return link.but(
-            name=full(link.name), parent=WORLD if link is robot.links[0] else full(link.parent), joint=joint
+    with _within(f"{path}: "):
+        parts = _Parts(lambda name: load_robot(name, path.parent), set(file.arms))
+        for name, entry in file.arms.items():
+            with _within(f"arms.{name}."):
+                parts.add(name, entry)
+        state, action = channels_of(file.channels, parts.arms, joints_of(parts.links))
+        return Rig(
+            name=path.stem,
+            links=tuple(parts.links),
+            arms=tuple(parts.arms),
+            excluded=tuple(parts.excluded),
+            cameras={name: _camera(entry, parts, f"cameras.{name}") for name, entry in file.cameras.items()},
+            placeholders=tuple(name for name, entry in file.cameras.items() if entry.placeholder),
+            table=file.table,
+            workspace=file.workspace or Workspace(centre=file.table.centre),
+            rate=file.rate,
+            servos=file.servos,
+            tempo=file.tempo,
+            state_channels=state,
+            action_channels=action,
+            defaults=file.defaults,
         )
 
-    gripper = robot.gripper
-    return robot.but(
-        links=[renamed(link) for link in robot.links],
-        joints=[full(name) for name in robot.joints],
-        flange=full(robot.flange),
-        tool=robot.tool.but(link=full(robot.tool.link)),
-        gripper=gripper and gripper.but(joint=full(gripper.joint), jaws=[list(map(full, jaw)) for jaw in gripper.jaws]),
-        excluded=[(full(a), full(b)) for a, b in robot.excluded],
-    )
+
+@contextmanager
+def _within(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{prefix}{error}") from error
 
 
-def _arm(name: str, entry: ArmEntry, robot: Robot) -> Arm:
-    if not robot.joints:
-        raise InputError(f'arms.{name}.robot: "{entry.robot}" has no arm joints.')
-    tool = robot.tool
-    if entry.tool:
-        link = _find_link(f"{name}/{entry.tool.link}", {name: robot}, f"arms.{name}.tool.link")
-        tool = Frame(link=link, pose=entry.tool.pose())
-    grip = None
-    if robot.gripper:
-        widest = robot.gripper.max_width
-        opening = entry.grip.opening or widest
-        if opening > widest + 0.001:
-            raise InputError(f"arms.{name}.grip.opening: {opening} m, but the gripper opens to {widest:.3f} m.")
-        grip = Grip(opening=min(opening, widest), squeeze=entry.grip.squeeze, force=entry.grip.force)
-    return Arm(
-        name=name,
-        robot=robot.name,
-        skin=robot.skin,
-        base=robot.links[0].name,
-        joints=robot.joints,
-        flange=robot.flange,
-        tool=tool,
-        gripper=robot.gripper,
-        grip=grip,
-        home=_home(entry, robot, f"arms.{name}.home"),
-    )
+class _Parts:
+    """The links of a rig, as arms are added. Each arm's follow one another, after those of its torso."""
+
+    def __init__(self, load: Callable[[str], Robot | Humanoid], names: set[str]) -> None:
+        self._load, self._names = load, names
+        self.links: list[Link] = []
+        self.arms: list[Arm] = []
+        self.excluded: list[tuple[str, str]] = []
+        self._torsos: dict[tuple[str, Placement], tuple[str, set[str]]] = {}
+
+    def add(self, name: str, entry: ArmEntry) -> None:
+        with _within("robot: "):
+            loaded = self._load(entry.robot)
+        if isinstance(loaded, Robot) and entry.limb:
+            raise InputError(f'limb: "{entry.robot}" has one arm, so leave this out.')
+        robot = loaded if isinstance(loaded, Robot) else self._limb(name, entry, loaded)
+        if entry.gripper:
+            with _within("gripper.robot: "):
+                gripper = self._load(entry.gripper.robot)
+                if isinstance(gripper, Humanoid):
+                    raise InputError(f'"{entry.gripper.robot}" has several arms. Name a gripper or a hand.')
+                robot = with_gripper(robot, gripper, entry.gripper.pose())
+        arm, robot = outfit(name, entry, robot)
+        self.arms.append(arm)
+        self.links += robot.links
+        self.excluded += robot.excluded
+
+    def _limb(self, name: str, entry: ArmEntry, whole: Humanoid) -> Robot:
+        limb, key = entry.limb or name, (entry.robot, entry.base)
+        if limb not in whole.arms:
+            raise InputError(f'limb: "{entry.robot}" has no arm "{limb}". {suggest(limb, whole.arms)}')
+        if key not in self._torsos:
+            prefix = next(each for each in ("torso" + "_" * count for count in range(32)) if each not in self._names)
+            self._names.add(prefix)
+            self._torsos[key] = prefix, set()
+            for link in renamed_links(whole.torso, lambda part: f"{prefix}/{part}"):
+                pose = Pose.of(entry.base.pose().matrix @ link.pose.matrix) if link.parent == WORLD else link.pose
+                self.links.append(link.but(pose=pose))
+        prefix, used = self._torsos[key]
+        if limb in used:
+            raise InputError(f'limb: another arm is the "{limb}" of this robot already.')
+        used.add(limb)
+        robot, torso = whole.arms[limb], {link.name for link in whole.torso}
+        own = {link.name for link in robot.links}
+        for pair in (*whole.excluded, *(pair[::-1] for pair in whole.excluded)):
+            if pair[0] in torso and pair[1] in own:
+                self.excluded.append((f"{prefix}/{pair[0]}", f"{name}/{pair[1]}"))
+        return robot
+
+    def find_link(self, name: str, field: str) -> str:
+        """A link's full name."""
+        owners: dict[str, list[str]] = {}
+        for link in self.links:
+            owner, _, short = link.name.partition("/")
+            owners.setdefault(owner, []).append(short)
+        return _find_link(name, owners, field)
 
 
-def _home(entry: ArmEntry, robot: Robot, field: str) -> tuple[float, ...]:
-    joints = [joints_of(robot.links)[name] for name in robot.joints]
-    if entry.home is None:
-        return robot.home or tuple((joint.lower + joint.upper) / 2 for joint in joints)
-    if len(entry.home) != len(joints):
-        names = ", ".join(_short(joint.name) for joint in joints)
-        raise InputError(f"{field}: {len(entry.home)} values, but the arm has {len(joints)} joints: {names}.")
-    for joint, value in zip(joints, entry.home, strict=True):
-        if not joint.lower <= value <= joint.upper:
-            unit = "radians" if joint.kind == "revolute" else "metres"
-            limits = f"{joint.lower:.4g} to {joint.upper:.4g} {unit}"
-            raise InputError(f"{field}: {_short(joint.name)} is {value}, outside its limits of {limits}.")
-    return entry.home
+def _find_link(name: str, owners: Mapping[str, list[str]], field: str) -> str:
+    owner, _, link = name.partition("/")
+    if owner not in owners and len(owners) == 1:
+        owner, link = next(iter(owners)), name
+    if owner not in owners:
+        raise InputError(f'{field}: "{name}" is neither "world" nor <arm>/<link>. Arms: {", ".join(owners)}.')
+    if link not in owners[owner]:
+        raise InputError(f'{field}: no link "{link}" on arm "{owner}". {suggest(link, owners[owner])}')
+    return f"{owner}/{link}"
 
 
-def _mounted(robot: Robot, arm: Arm, entry: ArmEntry) -> list[Link]:
-    def driven(link: Link) -> Link:
-        if link.joint and link.joint.name in arm.joints:
-            return link.but(joint=with_arm_servo(link, robot.links, arm.positions(arm.home)))
-        if link.joint and arm.gripper and arm.grip and link.joint.name == arm.gripper.joint:
-            return link.but(joint=with_grip_servo(link.joint, arm.gripper, arm.grip))
-        return link
-
-    return [robot.links[0].but(pose=entry.base.pose()), *map(driven, robot.links[1:])]
-
-
-def _short(name: str) -> str:
-    return name.partition("/")[2]
-
-
-def _find_link(name: str, robots: Mapping[str, Robot], field: str) -> str:
-    arm, _, link = name.partition("/")
-    if arm not in robots and len(robots) == 1:
-        arm, link = next(iter(robots)), name
-    if arm not in robots:
-        raise InputError(f'{field}: "{name}" is neither "world" nor <arm>/<link>. Arms: {", ".join(robots)}.')
-    choices = [_short(each.name) for each in robots[arm].links]
-    if link not in choices:
-        raise InputError(f'{field}: no link "{link}" on arm "{arm}". {suggest(link, choices)}')
-    return f"{arm}/{link}"
-
-
-def _camera(entry: CameraEntry, robots: Mapping[str, Robot], field: str) -> Camera:
+def _camera(entry: CameraEntry, parts: _Parts, field: str) -> Camera:
     focal = entry.focal or DEFAULT_FOCAL_PER_WIDTH * entry.width
     fx, fy = focal if isinstance(focal, tuple) else (focal, focal)
     cx, cy = entry.principal or ((entry.width - 1) / 2, (entry.height - 1) / 2)
@@ -160,17 +134,7 @@ def _camera(entry: CameraEntry, robots: Mapping[str, Robot], field: str) -> Came
         width=entry.width,
         height=entry.height,
         K=((fx, 0, cx), (0, fy, cy), (0, 0, 1)),
-        parent=WORLD if entry.parent == WORLD else _find_link(entry.parent, robots, f"{field}.parent"),
+        distortion=entry.distortion,
+        parent=WORLD if entry.parent == WORLD else parts.find_link(entry.parent, f"{field}.parent"),
         parent_from_camera=parent_from_camera.tolist(),
     )
-
-
-def _channels(arm: Arm, links: list[Link], alone: bool) -> list[Channel]:
-    joints = joints_of(links)
-    units = {name: "rad" if joints[name].kind == "revolute" else "m" for name in arm.joints}
-    if arm.gripper:
-        units[f"{arm.name}/gripper"] = "m"
-    return [
-        Channel(name=_short(source) if alone else source.replace("/", "_"), source=source, unit=unit)
-        for source, unit in units.items()
-    ]

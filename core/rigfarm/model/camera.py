@@ -12,6 +12,13 @@ MAX_PIXELS_A_SIDE = 4096
 Side = Annotated[int, Field(ge=16, le=MAX_PIXELS_A_SIDE)]
 
 
+def opencv_coefficients(distortion: tuple[float, ...]) -> tuple[float, ...]:
+    """Refuse a number of distortion coefficients that OpenCV has no model for."""
+    if len(distortion) not in (0, 4, 5, 8):
+        raise ValueError(f"{len(distortion)} values; expected k1, k2, p1, p2, then k3, then k4, k5, k6, or none")
+    return distortion
+
+
 class Camera(Data):
     """Where a camera is and how it projects."""
 

@@ -18,9 +18,11 @@ def ignored_pairs(model: EpisodeModel) -> list[tuple[str, str]]:
     excluded = {frozenset(pair) for pair in model.rig.excluded}
 
     def ignored(a: str, b: str) -> bool:
+        if frozenset((a, b)) in excluded:
+            return True
         if root[a] != root[b]:
             return all(body[name] == WORLD and root[name] not in free for name in (a, b))
         jointed = above.get(body[a]) == body[b] or above.get(body[b]) == body[a]
-        return body[a] == body[b] or jointed or frozenset((a, b)) in excluded
+        return body[a] == body[b] or jointed
 
     return [(a, b) for a, b in combinations([link.name for link in links if link.colliders], 2) if ignored(a, b)]

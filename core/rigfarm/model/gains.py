@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rigfarm.model.links import Joint, Link, Servo, forward_kinematics, subtree
+from rigfarm.model.data import Floats
+from rigfarm.model.links import Joint, Link, Servo, subtree
 from rigfarm.model.rig import Grip
 from rigfarm.model.robot import Gripper
 from rigfarm.model.transforms import apply
@@ -19,22 +20,21 @@ FULL_GRIP_ERROR = 0.002
 GRIP_BANDWIDTH = 120.0
 
 
-def with_arm_servo(link: Link, links: Sequence[Link], positions: Mapping[str, float]) -> Joint:
-    """A link's joint with a critically damped servo for the load that it carries at `positions`."""
+def with_servo(link: Link, links: Sequence[Link], world_from: Mapping[str, Floats], stiffness: float | None) -> Joint:
+    """A link's joint with a critically damped servo for the load that it carries in one posture."""
     joint = link.joint
     assert joint is not None
-    if joint.servo:
+    if joint.servo and not stiffness:
         return joint
-    floor = joint.effort / FULL_EFFORT_ERROR
+    floor = stiffness or joint.effort / FULL_EFFORT_ERROR
     # Descriptions seldom give the rotor's inertia, and without it a light wrist is too quick for the physics step.
     armature = max(joint.armature, floor / (2 * BANDWIDTH) ** 2)
-    inertia = _load(link, joint, links, positions) + armature
-    stiffness = max(BANDWIDTH**2 * inertia, floor)
+    inertia = _load(link, joint, links, world_from) + armature
+    stiffness = stiffness or max(BANDWIDTH**2 * inertia, floor)
     return joint.but(armature=armature, servo=Servo(stiffness=stiffness, damping=2 * math.sqrt(stiffness * inertia)))
 
 
-def _load(link: Link, joint: Joint, links: Sequence[Link], positions: Mapping[str, float]) -> float:
-    world_from = forward_kinematics(links, positions)
+def _load(link: Link, joint: Joint, links: Sequence[Link], world_from: Mapping[str, Floats]) -> float:
     axis, origin = world_from[link.name][:3, :3] @ joint.axis, world_from[link.name][:3, 3]
     total = 0.0
     for carried in subtree(links, link.name):

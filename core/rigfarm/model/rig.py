@@ -8,8 +8,11 @@ from pydantic import Field, PositiveFloat
 from rigfarm.model.camera import Camera
 from rigfarm.model.data import Data, Vec2
 from rigfarm.model.links import Frame, Link, subtree
-from rigfarm.model.robot import Gripper
+from rigfarm.model.robot import Gripper, Hand
 from rigfarm.model.table import Table
+
+END_EFFECTOR = ("eef_x", "eef_y", "eef_z", "eef_roll", "eef_pitch", "eef_yaw")
+"""The flange in its arm's base link, with URDF's roll, pitch and yaw."""
 
 
 class Grip(Data):
@@ -34,12 +37,28 @@ class Arm(Data):
     flange: str
     tool: Frame
     gripper: Gripper | None
+    hand: Hand | None = None
     grip: Grip | None
+    """None for an arm with neither a gripper nor a hand."""
+    jaws: tuple[tuple[str, ...], ...] = ()
+    """The two sets of links between which things are held. For a hand: the thumb's, and the rest of it."""
     home: tuple[float, ...]
+    relaxed: tuple[float, ...] = ()
+    """A hand's joints when it waits."""
+
+    @property
+    def resting(self) -> tuple[float, ...]:
+        """The command with which an episode starts."""
+        return (*self.home, *((self.grip.opening,) if self.gripper and self.grip else self.relaxed))
 
     def positions(self, joints: Sequence[float], width: float | None = None) -> dict[str, float]:
-        """Joint positions by name, for `forward_kinematics`. Without a width the gripper is open."""
-        named = dict(zip(self.joints, map(float, joints), strict=True))
+        """Joint positions by name, for `forward_kinematics`. Without a width the gripper is open.
+
+        `joints` are the arm's, which a hand's may follow; without those the hand is relaxed.
+        """
+        names, rest = (self.hand.joints, self.relaxed) if self.hand else ((), ())
+        values = [*joints, *(rest if len(joints) == len(self.joints) else ())]
+        named = dict(zip((*self.joints, *names), map(float, values), strict=True))
         if self.gripper and self.grip:
             named[self.gripper.joint] = self.gripper.position(self.grip.opening if width is None else width)
         return named
@@ -50,7 +69,7 @@ class Channel(Data):
 
     name: str
     source: str
-    """A joint, or `<arm>/gripper` for the width between the pads."""
+    """A joint; `<arm>/gripper` for the width between the pads; or `<arm>/<one of END_EFFECTOR>`."""
     unit: str
     scale: float = 1.0
     offset: float = 0.0

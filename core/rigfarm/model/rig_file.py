@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
-from rigfarm.model.camera import Side
+from rigfarm.model.camera import Side, opencv_coefficients
+from rigfarm.model.conventions import Conventions
 from rigfarm.model.data import Data, Name, Vec2, Vec3
 from rigfarm.model.links import WORLD
 from rigfarm.model.rig import Defaults, Servos, Workspace
@@ -40,21 +41,49 @@ class GripEntry(Data):
     squeeze: PositiveFloat = 0.012
     """Metres by which the command is narrower than the object that is held."""
     force: PositiveFloat = 8.0
-    """Newtons that each jaw presses with. The maker's limit still holds."""
+    """Newtons that each jaw, or a hand's thumb, presses with. The maker's limit still holds."""
+    friction: float | None = Field(default=None, ge=0, le=3)
+    """Of the fingers, in place of the robot's own."""
+
+
+class GripperEntry(Placement):
+    """A gripper or a hand in place of the arm's own, and where its face is on the flange's: +z points outwards."""
+
+    robot: str
+    """A name from `rigfarm list`, or the path of a description from the rig file's folder."""
+
+
+class JointEntry(Data):
+    """Figures in place of the robot's own, in radians and N m, or in metres and newtons."""
+
+    lower: float | None = None
+    upper: float | None = None
+    effort: PositiveFloat | None = None
+    speed: PositiveFloat | None = None
+    stiffness: PositiveFloat | None = None
+    """Of the servo. Its damping is critical unless it is given."""
+    damping: PositiveFloat | None = None
 
 
 class ArmEntry(Data):
     """One robot and where it stands."""
 
     robot: str
-    """A name from `rigfarm list`, or the path of a URDF or MJCF file from the rig file's folder."""
+    """A name from `rigfarm list`, or the path of a URDF, xacro or MJCF file from the rig file's folder."""
+    limb: str | None = None
+    """Which arm of a robot that has several; by default the one that is called as this arm is."""
     base: Placement = Placement()
-    """The base link, in the world."""
+    """The robot's base link, in the world. Arms of one robot give the same, and share its torso."""
+    gripper: GripperEntry | None = None
     home: tuple[float, ...] | None = None
     """The arm's joints when an episode starts and ends."""
     tool: ToolEntry | None = None
     """In place of the robot's own."""
     grip: GripEntry = GripEntry()
+    joints: Mapping[str, JointEntry] = {}
+    """Changes to joints, by name."""
+    excluded: tuple[tuple[str, str], ...] = ()
+    """More pairs of this arm's links that never collide."""
 
 
 class CameraEntry(Placement):
@@ -72,6 +101,8 @@ class CameraEntry(Placement):
     """Pixels, one figure or fx and fy; by default 0.94 of the width, which is a view of 56 degrees."""
     principal: Vec2 | None = None
     """cx and cy in pixels; by default the middle."""
+    distortion: Annotated[tuple[float, ...], AfterValidator(opencv_coefficients)] = ()
+    """OpenCV's k1, k2, p1, p2, then k3, then k4, k5, k6."""
     placeholder: bool = False
     """True for a camera that the real cell may not have. It is left out whenever a Scene is given."""
 
@@ -86,6 +117,8 @@ class RigFile(Data):
     """Robots, cameras and a table, and the conventions of the data that they give."""
 
     version: Literal[1]
+    extends: str | None = None
+    """A rig's name, or a path from this file's folder. Keys here change that rig's, and `null` removes one."""
     arms: Annotated[Mapping[Name, ArmEntry], Field(min_length=1, max_length=8)]
     """By name, in the order of their channels. The arm of a one-arm rig is called `arm`."""
     cameras: Annotated[Mapping[Name, CameraEntry], Field(max_length=16)] = {}
@@ -94,6 +127,7 @@ class RigFile(Data):
     """By default the middle of the table."""
     rate: int = Field(default=30, ge=1, le=500)
     """Actions and frames a second."""
+    channels: Conventions = Conventions()
     servos: Servos = Servos()
     tempo: float = Field(default=1.0, ge=0.1, le=3)
     """The speed of motions, where 1 is a practised teleoperator's."""

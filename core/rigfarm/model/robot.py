@@ -1,5 +1,6 @@
 """An arm, a gripper or an arm with its gripper, as data that no engine owns."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
@@ -7,6 +8,7 @@ from pydantic import Field
 
 from rigfarm.model.data import Data, Floats, Vec3
 from rigfarm.model.links import Frame, Link
+from rigfarm.model.transforms import Pose
 
 
 class JawState(Data):
@@ -50,6 +52,15 @@ class Gripper(Data):
         return np.array([np.interp(width, widths, column) for column in centres.T])
 
 
+class Hand(Data):
+    """Fingers with joints of their own. Which way they curl, and how they grasp, is worked out from their shapes."""
+
+    joints: Annotated[tuple[str, ...], Field(min_length=2)]
+    """The joints that have motors, in the order of their channels. Others mimic them."""
+    tips: Annotated[tuple[str, ...], Field(min_length=2)]
+    """The last link of each finger, which has colliders: the thumb's, then the others' from the thumb outwards."""
+
+
 class Robot(Data):
     """What a robot plugin hands over. Its first link is the base, at the origin, with `WORLD` for a parent."""
 
@@ -58,10 +69,15 @@ class Robot(Data):
     joints: tuple[str, ...]
     """The arm's joints from base to flange, without the gripper's. Empty for a gripper by itself."""
     flange: str
-    """The link that a gripper is bolted to."""
+    """The link that a gripper is bolted to. For a gripper by itself, its first link."""
+    mount: Pose | None = None
+    """The flange's face, in that link, with +z outwards; for a gripper by itself, its own face, with +z towards the
+    fingers. By default the link's own frame."""
     tool: Frame
     """The grasp point: +z is the approach, and the jaws close along y. Without a gripper, the flange's face."""
     gripper: Gripper | None = None
+    hand: Hand | None = None
+    """In place of a gripper. `hand_tool` gives a tool frame that suits it."""
     home: tuple[float, ...] | None = None
     """A resting position of `joints`, where the description has one."""
     excluded: tuple[tuple[str, str], ...] = ()
@@ -70,3 +86,16 @@ class Robot(Data):
     """Whose visual shapes these are: `own` (modelled here), `maker` (fetched meshes) or `file` (an imported model)."""
     notes: tuple[str, ...] = ()
     """What was assumed or repaired, a sentence each."""
+
+
+class Humanoid(Data):
+    """Several arms on one torso, which stands still. No two of its links or joints have the same name."""
+
+    name: str
+    torso: tuple[Link, ...]
+    """Links without joints, the first at the origin."""
+    arms: Mapping[str, Robot]
+    """By a name such as `left`. The first link of each has `WORLD` for a parent, and its pose from the origin."""
+    excluded: tuple[tuple[str, str], ...] = ()
+    """Pairs of a torso's link and an arm's that never collide."""
+    notes: tuple[str, ...] = ()

@@ -17,12 +17,13 @@ class Controller:
         rig = model.rig
         self._channels = Channels(rig)
         self._arms = {arm.name: _ArmController(kinematics_of(rig, arm), model) for arm in rig.arms}
+        self._commands = {arm.name: np.array(arm.resting) for arm in rig.arms}
         resting = np.concatenate([arm.resting for arm in self._arms.values()])
         self._in_flight = np.tile(resting, (round(rig.servos.delay / model.timestep), 1))
 
     def setpoints(self, action: Array) -> Floats:
         """Physics steps x servos, for the next tick."""
-        commands = self._channels.commands(action)
+        commands = self._commands = self._channels.commands(action, self._commands)
         fresh = np.hstack([arm.setpoints(commands[name]) for name, arm in self._arms.items()])
         queue = np.vstack([self._in_flight, fresh])
         self._in_flight = queue[len(fresh) :]

@@ -91,11 +91,13 @@ def pinches(link: Link, world_from_link: Floats) -> Iterator[Pinch]:
             for span in [whole, *walls] if len(walls) > 1 else [whole]:
                 axis = (span.leaving - span.entering) / np.linalg.norm(span.leaving - span.entering)
                 if span is whole:
-                    error = math.acos(min(axis @ span.leaving, axis @ direction, 1.0))
+                    error = math.acos(np.min([axis @ span.leaving, axis @ direction, 1.0]))
                     width = max(span.stop - span.start, np.ptp(above))
                 else:
                     # A wall may lean, as a bowl's does, and the jaws lean with it.
-                    error = math.acos(min(axis @ span.leaving, 1.0)) if axis @ direction > STEEPEST_WALL else math.inf
+                    error = (
+                        math.acos(min(float(axis @ span.leaving), 1)) if axis @ direction > STEEPEST_WALL else math.inf
+                    )
                     width = (span.stop - span.start) * (axis @ direction)
                 middle = (span.start + span.stop) / 2
                 if error < MISALIGNMENT:

@@ -1,6 +1,6 @@
 """One arm on Pinocchio.
 
-An arm's *command* is its joints in radians or metres, followed by its gripper's width where it has one.
+An arm's *command* is its joints in radians or metres, followed by its gripper's width or its hand's joints.
 """
 
 import math
@@ -15,8 +15,8 @@ from rigfarm.model import (
     Array,
     Floats,
     Link,
+    Mimic,
     Rig,
-    joint_position,
     joints_of,
     rotation_about,
     subtree,
@@ -46,13 +46,19 @@ class Kinematics:
         self._carriers = np.array([frames[link.name][0] for link in links])
         self._offsets = np.array([frames[link.name][1] for link in links])
         self._columns = np.array([list(self._joints).index(name) for name in arm.joints])
+        named = [*arm.joints, *(arm.hand.joints if arm.hand else [arm.gripper.joint] if arm.gripper else [])]
+        laws = [joint.mimic or Mimic(leader=joint.name) for joint in self._joints.values()]
+        # A joint that nothing drives stays at zero.
+        self._leaders = np.array([named.index(law.leader) if law.leader in named else 0 for law in laws])
+        self._gains = np.array([law.multiplier * (law.leader in named) for law in laws])
+        self._biases = np.array([law.offset for law in laws])
         self._q = np.zeros(self._model.nq)
         driven = [self._joints[name] for name in arm.joints]
         self.lower, self.upper = np.array([(joint.lower, joint.upper) for joint in driven]).T
         self._motors = [index for index, joint in enumerate(self._joints.values()) if joint.servo]
         self.speed = np.array([joint.speed for joint in self._joints.values() if joint.servo])
         """The limit of each joint that has a servo."""
-        self.home = np.array([*arm.home, *([arm.grip.opening] if arm.grip else [])])
+        self.home = np.array(arm.resting)
         self.shoulder = self.link_poses(self.home)[[link.joint for link in links].index(driven[0]), :3, 3]
         """Where the first joint is."""
         self._home_tool = self.tool(self.home)
@@ -63,8 +69,10 @@ class Kinematics:
 
     def configuration(self, command: Floats) -> Floats:
         """The position of every joint of the arm's links, followers included."""
-        positions = self.arm.positions(command[: self.size].tolist(), *command[self.size :])
-        return np.array([joint_position(joint, positions) for joint in self._joints.values()])
+        motors = command.copy()
+        if self.arm.gripper:
+            motors[-1] = self.arm.gripper.position(command[-1])
+        return self._gains * motors[self._leaders] + self._biases
 
     def driven(self, command: Floats) -> Floats:
         """The position of each joint that has a servo."""
@@ -88,18 +96,25 @@ class Kinematics:
         return whole.reshape(6, -1)[:, self._columns]
 
     def torque(self, command: Floats, velocity: Floats, acceleration: Floats) -> Floats:
-        """What the arm's joints must give for a motion, gravity included."""
+        """What the arm's joints must give for a motion, gravity included. The fingers are taken to be still."""
         rates = np.zeros((2, self._model.nv))
         rates[:, self._columns] = velocity, acceleration
         return pin.rnea(self._model, self._data, self.configuration(command), *rates)[self._columns]
 
     def solve(self, world_from_tool: Floats, start: Floats) -> Floats | None:
         """The joints near `start`, and within their limits, that put the tool at a pose; None if there are none."""
-        loose = self.size < 6
+        loose, joints = self.size < 6, self.nearest(world_from_tool, start)
+        error = pose_error(self.tool(joints), world_from_tool)
+        near = np.linalg.norm(error[:3]) < POSITION_TOLERANCE * (3 if loose else 1)
+        aligned = np.linalg.norm(error[3:]) < (LOOSE_ANGLE_TOLERANCE if loose else ANGLE_TOLERANCE)
+        return joints if near and aligned else None
+
+    def nearest(self, world_from_tool: Floats, start: Floats, margin: float = LIMIT_MARGIN) -> Floats:
+        """The joints near `start`, and within their limits, that bring the tool nearest to a pose."""
         # Metres of position that a radian of orientation is worth.
-        weights = np.repeat([1.0, 0.02 if loose else 0.25], 3)
-        margin = np.minimum(LIMIT_MARGIN, (self.upper - self.lower) / 50)
-        lower, upper = self.lower + margin, self.upper - margin
+        weights = np.repeat([1.0, 0.02 if self.size < 6 else 0.25], 3)
+        margins = np.minimum(margin, (self.upper - self.lower) / 50)
+        lower, upper = self.lower + margins, self.upper - margins
         joints, previous = start[: self.size].clip(lower, upper), np.inf
         for iteration in range(60):
             error = pose_error(self.tool(joints), world_from_tool)
@@ -108,10 +123,7 @@ class Kinematics:
                 break
             step = self._step(joints, weights * error, weights, lower, upper, damping=1e-6 + 0.02 * cost**2)
             joints, previous = (joints + step / max(1.0, np.abs(step).max() / 0.5)).clip(lower, upper), cost
-        error = pose_error(self.tool(joints), world_from_tool)
-        near = np.linalg.norm(error[:3]) < POSITION_TOLERANCE * (3 if loose else 1)
-        aligned = np.linalg.norm(error[3:]) < (LOOSE_ANGLE_TOLERANCE if loose else ANGLE_TOLERANCE)
-        return joints if near and aligned else None
+        return joints
 
     def _step(
         self, joints: Floats, error: Floats, weights: Floats, lower: Floats, upper: Floats, damping: float

@@ -89,6 +89,6 @@ def _duration(arm: Kinematics, leg: Leg, tempo: float) -> float:
     tool_path = np.linalg.norm(np.diff([arm.tool(command)[:3, 3] for command in samples], axis=0), axis=1).sum()
     # The steepest piece sets the pace, since every piece gets the same share of the leg.
     travel = np.abs(np.diff([arm.driven(command) for command in leg.path], axis=0)).max(axis=0) * (len(leg.path) - 1)
-    jaws = np.ptp(leg.path[:, arm.size :], axis=0).max(initial=0) / JAW_SPEED
+    jaws = np.ptp(leg.path[:, -1]) / JAW_SPEED if arm.arm.gripper else 0
     by_habit = max(tool_path / leg.speed, travel.max() / JOINT_SPEED, jaws, SHORTEST_LEG / PEAK_OVER_MEAN) / tempo
     return PEAK_OVER_MEAN * float(max(by_habit, (travel / arm.speed).max() / SPEED_SHARE))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rigfarm.model import Array, EpisodeModel, Observation, Phase, Rollout, Trace
-from rigfarm.motion import Channels, Controller, kinematics_of
+from rigfarm.motion import Channels, Controller
 from rigfarm.protocols import Simulator
 
 HOLD_SECONDS = 1
@@ -33,9 +33,9 @@ class Clock:
     @property
     def last_action(self) -> Array:
         """What the arms were last told; before the first step, to stay at home."""
-        rig = self.model.rig
-        home = {arm.name: kinematics_of(rig, arm).home for arm in rig.arms if not self._actions}
-        return self._actions[-1] if self._actions else self.channels.action(home)
+        if self._actions:
+            return self._actions[-1]
+        return self.channels.action({arm.name: np.array(arm.resting) for arm in self.model.rig.arms})
 
     def step(self, action: Array) -> None:
         """Execute one action, rounded to float32 as a dataset holds it."""

@@ -87,7 +87,7 @@ class _Host:
         stage = self._planner.stage
         if skill.arm not in stage.arms:
             raise NoPlan("expert_error", f'no arm "{skill.arm}". {suggest(skill.arm, stage.arms)}')
-        if isinstance(skill, Pick | Place | Grip) and not stage.arms[skill.arm].arm.gripper:
+        if isinstance(skill, Pick | Place | Grip) and not stage.arms[skill.arm].arm.grip:
             raise NoPlan("expert_error", f'arm "{skill.arm}" has no gripper')
         for name in skill.objects():
             if name not in stage.object_links:

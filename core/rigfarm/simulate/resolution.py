@@ -28,7 +28,7 @@ MOST_DRAWS = 1000
 
 def resolve(rig: Rig, scene: Scene | None, task: Task, seed: int) -> EpisodeModel:
     """The episode of an attempt's seed. Raises `InputError` where no seed could give one."""
-    if not any(arm.gripper for arm in rig.arms):
+    if not any(arm.grip for arm in rig.arms):
         raise InputError(f'The rig "{rig.name}" has no gripper, so it cannot do "{task.name}". It can be calibrated.')
     rig = in_scene(rig, scene) if scene else rig
     items = [_built(spec, name) for name, spec in task.objects.items()]

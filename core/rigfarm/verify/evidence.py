@@ -34,7 +34,7 @@ class Evidence:
 
     def held_by(self, name: str, arm: Arm) -> Array:
         """Whether both of an arm's jaws press on an object."""
-        jaws = arm.gripper.jaws if arm.gripper else ((),)
+        jaws = arm.jaws or ((),)
         return np.logical_and.reduce([self.touching(self.links_of(name), jaw) for jaw in jaws])
 
     def held(self, name: str) -> Array:

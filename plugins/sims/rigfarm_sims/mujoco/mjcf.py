@@ -92,7 +92,7 @@ def physics_xml(model: EpisodeModel, resting: Floats | None = None) -> ET.Elemen
     geoms = Geoms(root, "collider")
     bodies = {WORLD: add(root, "worldbody")}
     free = {item.name for item in model.objects if item.free}
-    pads = {link for arm in model.rig.arms if arm.gripper for jaw in arm.gripper.jaws for link in jaw}
+    pads = {link for arm in model.rig.arms for jaw in arm.jaws for link in jaw}
     for link in model.links:
         bodies[link.name] = _body(bodies[link.parent], link, geoms, free=link.name in free, pad=link.name in pads)
     contact = add(root, "contact")
