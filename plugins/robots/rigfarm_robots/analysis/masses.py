@@ -45,7 +45,8 @@ def _possible(link: Link, inertia: Inertia) -> bool:
     least, middle, most = np.linalg.eigvalsh(inertia.tensor)
     # A link without shapes may stand for a motor or a payload of any ordinary size.
     size = float(np.linalg.norm(_bounds(link)[1])) if link.colliders or link.visuals else 0.5
-    return bool(least > inertia.mass * 1e-8 and least + middle >= most * (1 - 1e-9) and most < 2 * inertia.mass * size**2)
+    in_scale = least > inertia.mass * 1e-8 and most < 2 * inertia.mass * size**2
+    return bool(in_scale and least + middle >= most * (1 - 1e-9))
 
 
 def _as_box(link: Link, mass: float, given: Inertia | None) -> Inertia:

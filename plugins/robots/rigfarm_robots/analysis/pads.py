@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from rigfarm.model import Box, Collider, Floats, Hull, Pose, Visual, apply, invert
-from rigfarm_robots.analysis.clouds import triangles_of, unit
+from rigfarm_robots.analysis.clouds import triangles_of
 from rigfarm_robots.analysis.colliders import colliders_from
 from rigfarm_robots.analysis.convex import clip, decompose, small_hull
 from rigfarm_robots.description import Description
@@ -46,8 +45,9 @@ def add_pad(description: Description, link: str, tool_from: dict[str, Floats], i
     triangles = boxes if modelled else whole
     end = triangles[..., 2].max()
     start = end - min(PAD_LENGTH, np.ptp(triangles[..., 2]) * (1 if modelled else 0.5))
-    points = clip(triangles, np.array([0.0, 0.0, 1.0]), start).reshape(-1, 3)
-    normal, level = _face(points, inwards)
+    tip = clip(triangles, np.array([0.0, 0.0, 1.0]), start)
+    points, normal = tip.reshape(-1, 3), _facing(tip, inwards)
+    level = (points @ normal).max()
     depths = level - points @ normal
     near = depths < FLATTENED
     points[near] += np.outer(depths[near], normal)
@@ -65,15 +65,16 @@ def add_pad(description: Description, link: str, tool_from: dict[str, Floats], i
     return Pad(apply(link_from_tool, centre), link_from_tool[:3, :3] @ normal, float(end - centre[2]))
 
 
-def _face(points: Floats, inwards: Floats) -> tuple[Floats, float]:
-    """The plane that lies on the points from the inner side with the most of them near it."""
-    hull = ConvexHull(points, qhull_options="QJ")
-    a, b, c = points[hull.simplices].transpose(1, 0, 2)
-    areas, normals = np.linalg.norm(np.cross(b - a, c - a), axis=1), hull.equations[:, :3]
-    normal = inwards
-    if (facing := normals @ inwards > FACING).any():
-        support = (normals[facing] @ normals.T > np.cos(np.radians(2))) @ areas
-        normal = unit(normals[facing][support.argmax()])
-    if normal @ inwards > np.cos(np.radians(1)):
-        normal = inwards
-    return normal, float((points @ normal).max())
+def _facing(triangles: Floats, inwards: Floats) -> Floats:
+    """The normal that most of a fingertip's inner surface has, seen from the side. A stepped jaw's is its treads'."""
+    a, b, c = triangles.transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    areas = np.linalg.norm(normals, axis=1)
+    inner = normals @ inwards > FACING * areas
+    if not inner.any():
+        return inwards
+    tilts = np.arctan2(normals[inner, 2], normals[inner] @ inwards)
+    degrees, bins = np.unique(np.degrees(tilts).round(), return_inverse=True)
+    commonest = np.bincount(bins, areas[inner]).argmax()
+    tilt = np.average(tilts[bins == commonest], weights=areas[inner][bins == commonest]) if degrees[commonest] else 0.0
+    return np.cos(tilt) * inwards + np.sin(tilt) * np.array([0.0, 0.0, 1.0])
