@@ -35,7 +35,7 @@ class Outline:
         loops = [np.reshape(contour, (-1, 2)) for contour in contours if len(contour) > 4 * TANGENT_SPAN]
         if not loops:
             return cls(np.zeros((0, 2), int), np.zeros((0, 2)), facing)
-        pixels = np.concatenate(loops)
+        pixels = np.concatenate(loops, dtype=np.int64)
         along = np.concatenate([np.roll(loop, -TANGENT_SPAN, 0) - np.roll(loop, TANGENT_SPAN, 0) for loop in loops])
         kept = np.flatnonzero(inner[pixels[:, 1], pixels[:, 0]] & along.any(axis=1))
         normals = along[kept, ::-1] * (-1, 1) / np.hypot(*along[kept].T)[:, None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -114,8 +115,8 @@ def _outcome(fit: Fit, labels: Sequence[str], poor: bool) -> CameraOutcome:
     return CameraOutcome(
         verdict="poor" if poor else "good",
         iou=round(float(fit.overlaps[fit.shown].mean()), 4),
-        iou_by_frame={labels[i]: round(float(fit.overlaps[i]), 4) for i in np.flatnonzero(fit.shown)},
-        bad_stills=tuple(labels[i] for i in np.flatnonzero(bad)),
+        iou_by_frame={labels[i]: round(float(fit.overlaps[i]), 4) for i in np.flatnonzero(fit.shown).tolist()},
+        bad_stills=tuple(compress(labels, bad)),
     )
 
 

@@ -27,7 +27,8 @@ def inpaint(picture: Array, hole: Array) -> Array:
         levels.append((shrunk[0], shrunk[1] > 0))
     coarsest, gap = levels[-1]
     filled = bridge(coarsest, gap)
-    rng, offsets = np.random.default_rng(0), np.zeros((*gap.shape, 2), np.float32)
+    rng = np.random.default_rng(0)
+    offsets: Array = np.zeros((*gap.shape, 2), np.float32)
     for known, gap in reversed(levels):
         size = gap.shape[::-1]
         filled = np.where(gap[..., None], cv2.resize(filled, size, interpolation=cv2.INTER_LINEAR), known)

@@ -9,7 +9,7 @@ import numpy as np
 from rigfarm.ground.inpaint import inpaint
 from rigfarm.model import Array
 
-MARGIN = 0.008
+MARGIN = 0.006
 """Of the picture's longer side: how far round the robot a frame is not believed, for blur, cables and glow."""
 FEATHER = 0.02
 THUMBNAIL = 160

@@ -68,7 +68,7 @@ class Aligner:
             jacobian, (weights, _) = edges.jacobian(K, pivot), edges.weights(margin)
             hessian, gradient = self.stiffness(jacobian, weights), jacobian.T @ (weights * (edges.misses + margin))
             gradient[6] += MARGIN_STIFFNESS * weights.sum() * margin
-            step = -np.linalg.solve(hessian, gradient)
+            step: Array = -np.linalg.solve(hessian, gradient)
             step *= MAX_STEP / max(float(np.linalg.norm(step[:6])), MAX_STEP)
             world_from_camera = world_from_camera @ invert(moved(step[None, :6], pivot[None])[0])
             margin = float(np.clip(margin + step[6], -0.03 * self.evidence.size, 0.03 * self.evidence.size))

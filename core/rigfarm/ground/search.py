@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from rigfarm.ground.balls import Balls
 from rigfarm.ground.evidence import Evidence
-from rigfarm.model import Array, Floats
+from rigfarm.model import Array, Floats, invert
 
 ROUNDS = ((1.0, 7), (0.3, 10), (0.08, 24))
 """The share of the starts that is kept, and the steps that they take."""
@@ -45,7 +45,7 @@ def search(
             moves *= MAX_STEP / np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), MAX_STEP)
             camera_from_world = moved(moves, pivots) @ camera_from_world
     order = np.argsort(costs)
-    return _distinct(np.linalg.inv(camera_from_world[order]), depths[order])
+    return _distinct(np.array([invert(each) for each in camera_from_world[order]]), depths[order])
 
 
 def moved(moves: Floats, pivots: Floats) -> Floats:
