@@ -12,7 +12,7 @@ from rigfarm.export.lerobot import DatasetSpec, Episode, Recorded, write_lerobot
 from rigfarm.farm import folders
 from rigfarm.farm.records import ROLLOUT
 from rigfarm.farm.store import Farm
-from rigfarm.model import Channel, Rollout
+from rigfarm.model import Rollout
 from rigfarm.protocols import Exporter
 from rigfarm.registry import Registry
 
@@ -39,8 +39,8 @@ def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path) -> int:
     spec = DatasetSpec(
         robot_type=rig["name"],
         fps=rig["rate"],
-        state=[Channel(**channel).name for channel in rig["state_channels"]],
-        action=[Channel(**channel).name for channel in rig["action_channels"]],
+        state=[channel["name"] for channel in rig["state_channels"]],
+        action=[channel["name"] for channel in rig["action_channels"]],
         cameras={name: (video.width, video.height) for name, video in farm.meta(episodes[0]).videos.items()},
     )
     return write_lerobot(folder, spec, (_episode(farm, index) for index in episodes))
