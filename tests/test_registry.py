@@ -28,12 +28,12 @@ def rig(tmp_path):
 
 
 def test_a_strangers_plugin_is_used_by_name(rig):
-    registry = Registry([Stranger(rig, SimpleNamespace(name="theirs", load=print))])
+    registry = Registry([Stranger(rig, SimpleNamespace(name="theirs", capabilities=frozenset(), load=print))])
     assert registry.rig("theirs").arms[0].robot == "piper"
     assert {"theirs", "mujoco"} <= set(registry.simulators)
 
 
-@pytest.mark.parametrize("simulator", [object(), SimpleNamespace(name="mujoco", load=print)])
+@pytest.mark.parametrize("simulator", [object(), SimpleNamespace(name="mujoco", capabilities=(), load=print)])
 def test_a_broken_plugin_is_named_and_left_out_whole(rig, simulator):
     registry = Registry([Stranger(rig, simulator)])
     assert list(registry.broken) == ["Stranger"]

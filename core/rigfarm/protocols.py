@@ -73,6 +73,8 @@ class Simulator(Protocol):
     """A physics engine."""
 
     name: str
+    capabilities: frozenset[str]
+    """What it can do, in the words of `EpisodeModel.needs`. An episode that needs more is refused."""
 
     def load(self, model: EpisodeModel) -> Simulation:
         """Build an episode. The same model and setpoints must give the same observations."""

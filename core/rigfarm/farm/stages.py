@@ -13,7 +13,7 @@ from rigfarm.farm.wire import Parcel
 from rigfarm.model import Asset, Failure, Rollout, attempt_seed, pack
 from rigfarm.optics import draw_appearance
 from rigfarm.registry import Registry
-from rigfarm.simulate import LocalExpert, execute
+from rigfarm.simulate import LocalExpert, execute, require
 from rigfarm.verify import audit, judge
 
 _installed = cache(Registry)
@@ -31,8 +31,12 @@ def serve(job: Job, request: Parcel) -> Parcel:
 
 
 def vet(job: Job) -> None:
-    """Raise `InputError` for a job that no attempt could finish. Resolving is what finds that out."""
-    rig = job.model(attempt_seed(job.seed, 0)).rig
+    """Raise `InputError` for a job that no attempt could finish. Building one episode finds that out."""
+    model, simulator = job.model(attempt_seed(job.seed, 0)), _installed().simulators[job.simulator]
+    require(simulator, model)
+    # An engine that is not installed says so here.
+    simulator.load(model)
+    rig = model.rig
     if job.renderer is None:
         return
     if not rig.cameras:

@@ -63,6 +63,16 @@ class EpisodeModel(Data):
         return (*self.rig.links, self.rig.table.link(), *(link for item in self.objects for link in item.links))
 
     @property
+    def needs(self) -> frozenset[str]:
+        """What a simulator must have among its `capabilities` to run this episode."""
+        present = {
+            "rigid_bodies": True,
+            "coupled_joints": any(link.joint and link.joint.mimic for link in self.links),
+            "jointed_objects": any(link.joint for item in self.objects for link in item.links),
+        }
+        return frozenset(name for name, needed in present.items() if needed)
+
+    @property
     def substeps(self) -> int:
         """Physics steps in one action."""
         return math.ceil(1 / self.rig.rate / LONGEST_PHYSICS_STEP)

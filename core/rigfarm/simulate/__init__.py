@@ -1,5 +1,6 @@
 """From a task and a seed to a Rollout."""
 
+from rigfarm.simulate.capabilities import require
 from rigfarm.simulate.clock import Clock
 from rigfarm.simulate.execution import Execution, execute, replay
 from rigfarm.simulate.experts import Expert, LocalExpert, PipedExpert
@@ -16,5 +17,6 @@ __all__ = [
     "execute",
     "load_task",
     "replay",
+    "require",
     "resolve",
 ]

@@ -7,6 +7,7 @@ import numpy as np
 from rigfarm.model import Array, EpisodeModel, Observation, Phase, Rollout, Trace
 from rigfarm.motion import Channels, Controller
 from rigfarm.protocols import Simulator
+from rigfarm.simulate.capabilities import require
 
 HOLD_SECONDS = 1
 
@@ -15,6 +16,7 @@ class Clock:
     """A running episode. Actions and states are in the rig's exported units, and all that happens is recorded."""
 
     def __init__(self, model: EpisodeModel, simulator: Simulator) -> None:
+        require(simulator, model)
         self.model, self.channels = model, Channels(model.rig)
         self._controller, self._simulation = Controller(model), simulator.load(model)
         self._observations = [self._simulation.observe()]

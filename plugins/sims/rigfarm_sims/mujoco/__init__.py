@@ -14,6 +14,7 @@ class MuJoCo:
     """The plugin."""
 
     name = "mujoco"
+    capabilities = frozenset({"rigid_bodies", "coupled_joints", "jointed_objects"})
     export_format = "mjcf"
 
     def load(self, model: EpisodeModel) -> Simulation:
