@@ -11,6 +11,7 @@ from renderers.benches import TABLE, bench, camera, lit_from, pictures, pixel_of
 from rigfarm.model import Box, EpisodeModel, Image, Mesh, Sphere, Surface
 from rigfarm.optics import Finish, to_yuv
 from rigfarm_renderers.raster import Raster
+from rigfarm_renderers.raster.inputs import WHITE
 from rigfarm_renderers.raster.patterns import draw_pattern
 
 RED = {"color": (0.9, 0.0, 0.0), "roughness": 0.95}
@@ -45,7 +46,7 @@ def test_a_sphere_is_shaded_by_lamberts_law_and_not_in_facets(piper_dual):
     image, cam = rgb(rollout, appearance), appearance.cameras["cam"]
     for angle in np.radians(np.arange(0, 45, 3)):
         seen = image[pixel_of(cam, (0.1 * np.sin(angle), 0, 0.2 + 0.1 * np.cos(angle)))][1]
-        assert seen == pytest.approx(255 * (1.055 * (0.7 * np.cos(angle)) ** (1 / 2.4) - 0.055), abs=6)
+        assert seen == pytest.approx(255 * (1.055 * (0.7 * WHITE * np.cos(angle)) ** (1 / 2.4) - 0.055), abs=6)
 
 
 def test_edges_are_blended_by_the_area_that_is_covered(piper_dual):

@@ -55,7 +55,7 @@ def shell(half: Floats, floor: Finish, wall: Finish) -> list[Block]:
 
 
 def furniture(rng: Generator, half: Floats, palette: list[Vec3]) -> list[Block]:
-    """Skirting, cabinets, shelves and boards along the walls, no deeper than `FURNITURE_DEPTH`."""
+    """Skirting, cabinets, shelves, desks and boards along the walls, no deeper than `FURNITURE_DEPTH`."""
     blocks = []
     for axis, side in ((0, 1), (0, -1), (1, 1), (1, -1)):
         for low, high, color in _along_wall(rng, half[1 - axis], palette):
@@ -71,11 +71,33 @@ Piece = tuple[Vec3, Vec3, Vec3]
 
 def _along_wall(rng: Generator, half_length: float, palette: list[Vec3]) -> Iterator[Piece]:
     yield (-half_length, 0, 0), (half_length, 0.015, 0.09), palette[0]
-    width = (2 * half_length - 2 * FURNITURE_DEPTH) / 2
-    for start in (-width, 0.0):
-        length = min(width, rng.uniform(0.7, 1.3))
-        left = start + rng.uniform(0, width - length)
-        yield from (_cabinet, _shelves, _board)[rng.integers(3)](rng, left, left + length, palette)
+    free = 2 * (half_length - FURNITURE_DEPTH)
+    places = max(round(free / 1.15), 2)
+    for start in np.linspace(-free / 2, free / 2, places, endpoint=False):
+        length = free / places * rng.uniform(0.75, 0.98)
+        left = start + rng.uniform(0, free / places - length)
+        yield from (_cabinet, _shelves, _board, _desk)[rng.integers(4)](rng, left, left + length, palette)
+
+
+def _clutter(rng: Generator, left: float, right: float, base: float, palette: list[Vec3]) -> Iterator[Piece]:
+    """Boxes, binders and instruments in a row."""
+    start = left + rng.uniform(0, 0.15)
+    while (stop := start + rng.choice([0.05, 0.06, rng.uniform(0.12, 0.3)])) < right:
+        color = rounded(np.multiply(palette[rng.integers(len(palette))], rng.uniform(0.5, 1.05)).clip(0, 1))
+        yield (start, 0.03, base), (stop, rng.uniform(0.2, 0.33), base + rng.uniform(0.08, 0.31)), color
+        start = stop + rng.choice([0.004, rng.uniform(0.03, 0.3)])
+
+
+def _desk(rng: Generator, left: float, right: float, palette: list[Vec3]) -> Iterator[Piece]:
+    screen, dark = rng.uniform(left + 0.02, max(right - 0.55, left + 0.03)), (0.1, 0.1, 0.11)
+    yield (left, 0, 0.72), (right, 0.5, 0.75), palette[rng.integers(len(palette))]
+    for edge in (left + 0.02, right - 0.06):
+        yield (edge, 0.03, 0), (edge + 0.04, 0.46, 0.72), palette[0]
+    yield (screen, 0.14, 0.86), (screen + 0.53, 0.17, 1.18), dark
+    yield (screen + 0.23, 0.1, 0.75), (screen + 0.3, 0.14, 0.95), dark
+    yield (screen + 0.05, 0.3, 0.75), (screen + 0.48, 0.43, 0.77), dark
+    yield (right - 0.3, 0.05, 0), (right - 0.1, 0.45, 0.42), dark
+    yield from _clutter(rng, screen + 0.55, right, 0.75, palette)
 
 
 def _cabinet(rng: Generator, left: float, right: float, palette: list[Vec3]) -> Iterator[Piece]:
@@ -91,10 +113,9 @@ def _shelves(rng: Generator, left: float, right: float, palette: list[Vec3]) -> 
     for edge in (left, right - 0.025):
         yield (edge, 0, 0), (edge + 0.025, 0.36, 0.42 * count), color
     for level in range(count):
-        top, start = 0.1 + 0.42 * level, rng.uniform(left + 0.03, (left + right) / 2)
-        yield (left, 0, top - 0.025), (right, 0.35, top), color
-        far = (min(start + rng.uniform(0.15, 0.4), right - 0.03), rng.uniform(0.2, 0.33), top + rng.uniform(0.1, 0.3))
-        yield (start, 0.03, top), far, palette[rng.integers(len(palette))]
+        top = 0.1 + 0.42 * level
+        yield (left + 0.025, 0, top - 0.025), (right - 0.025, 0.35, top), color
+        yield from _clutter(rng, left + 0.03, right - 0.03, top, palette)
 
 
 def _board(rng: Generator, left: float, right: float, palette: list[Vec3]) -> Iterator[Piece]:

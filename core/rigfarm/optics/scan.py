@@ -111,7 +111,7 @@ def _at(plane: tuple[float, float, float], x: Lanes, y: Lanes) -> Lanes:
 
 
 @inline
-def _best_in_tile(edge: tuple[float, float, float], x: Lanes, y: Lanes, reach: float) -> Lanes:
+def _best_in_tile(edge: tuple[float, float, float], x: Lanes, y: Lanes, reach: np.float32) -> Lanes:
     return _at(edge, x + 1.5, y + 1.5) + (abs(edge[0]) + abs(edge[1])) * (reach + np.float32(1.501))
 
 

@@ -39,7 +39,7 @@ def draw_appearance(look: Look, model: EpisodeModel, scene: Scene | None, seed: 
     style = _random_style(rng) if random else _plain_style()
     if scene and plates:
         real = _real_style(model, plates)
-        style = real._replace(table=style.table, lighting=style.lighting) if random else real
+        style = real._replace(table=_exposed_like(style.table, real.table), lighting=style.lighting) if random else real
     # A photograph holds its camera still.
     offsets = {name: _offset(rng, cameras[name]) for name in sorted(cameras) if random and name not in plates}
     half = _clearance(model) + room.FURNITURE_DEPTH + (rng.uniform(0, 0.8, 2) if random else 0.4)
@@ -90,7 +90,7 @@ def _clearance(model: EpisodeModel) -> Floats:
     rig = model.rig
     bases = [link.pose.xyz for link in rig.links if link.name in {arm.base for arm in rig.arms}]
     eyes = [np.array(camera.parent_from_camera)[:3, 3] for camera in rig.cameras.values() if camera.fixed]
-    points = np.abs(apply(invert(rig.table.link().pose.matrix), [*bases, *eyes])[:, :2])
+    points = np.abs(apply(invert(rig.table.link().pose.matrix), np.array([*bases, *eyes]))[:, :2])
     return np.maximum(points.max(axis=0), np.multiply(rig.table.size, 0.5)) + 0.7
 
 
@@ -117,10 +117,20 @@ def _random_style(rng: Generator) -> _Style:
     return _Style(
         table=table,
         floor=floor.but(period=2 * floor.period, color=_duller(floor.color), accent=_duller(floor.accent)),
-        wall=Finish(color=paint(rng, 0.25, 0.65, 0.92)),
+        wall=_plaster(paint(rng, 0.25, 0.6, 0.88)),
         palette=[paint(rng, 0.1, 0.15, 0.85), *(paint(rng, 0.7, 0.25, 0.9) for _ in range(4)), (0.66, 0.52, 0.36)],
         lighting=_random_lighting(rng, table),
     )
+
+
+def _plaster(color: Vec3) -> Finish:
+    return Finish(pattern="laminate", color=color, accent=rounded(np.multiply(color, 0.85)), period=1.9, roughness=0.9)
+
+
+def _exposed_like(finish: Finish, real: Finish) -> Finish:
+    """A finish that is brought halfway to the brightness of one in a photograph."""
+    gain = min(np.sqrt(np.mean(real.color) / np.mean(finish.color)), 1)
+    return finish.but(color=rounded(np.multiply(finish.color, gain)), accent=rounded(np.multiply(finish.accent, gain)))
 
 
 def _duller(color: Vec3) -> Vec3:
@@ -130,7 +140,7 @@ def _duller(color: Vec3) -> Vec3:
 def _random_lighting(rng: Generator, table: Finish) -> Lighting:
     azimuth, elevation = rng.uniform(-np.pi, np.pi), np.radians(rng.uniform(42, 80))
     # As a camera's own exposure would, make up in part for a dark table.
-    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / np.mean(table.color)) ** 0.6, 1, 1.5))
+    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / np.mean(table.color)) ** 0.6, 1, 1.4))
     direct = rng.uniform(0.35, 0.62)
     return Lighting(
         key=_light(azimuth, elevation, exposure * direct / np.sin(elevation), rng.uniform(0.04, 0.16)),
@@ -169,7 +179,7 @@ def _real_style(model: EpisodeModel, plates: Mapping[str, Image]) -> _Style:
     return _Style(
         table=Finish(pattern="laminate", color=rounded(top), accent=rounded(0.88 * top), period=0.8, roughness=0.7),
         floor=Finish(pattern="laminate", color=rounded(floor), accent=rounded(0.8 * floor), period=1.6),
-        wall=Finish(color=palette[-len(palette) // 3]),
+        wall=_plaster(palette[-len(palette) // 3]),
         palette=palette,
         lighting=Lighting(key=_light(0.6, 1.2, 0.45, 0.16), fill=_light(-2.4, 0.5, 0.16), ambient=0.5),
     )
@@ -182,5 +192,7 @@ def _table_pixels(model: EpisodeModel, name: str, plate: Image) -> Floats:
     grid = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 32)] * 2, [0.0]), axis=-1).reshape(-1, 3) * (*table.size, 0)
     points = apply(invert(np.array(camera.parent_from_camera)) @ table.link().pose.matrix, grid)
     projected = points[camera.sees(points, margin=0.02).astype(bool)] @ np.transpose(camera.K)
+    # The far end of an assumed table is the likeliest to lie over something else.
+    projected = projected[np.argsort(projected[:, 2])[: (len(projected) + 1) // 2]]
     x, y = (projected[:, :2] / projected[:, 2:]).astype(int).T
     return plate.pixels[y, x] / 255

@@ -10,6 +10,8 @@ SAMPLES = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))
 """Where a pixel is sampled: a turned grid, whose mean is the pixel's centre."""
 VARNISH = 0.04
 """The share of light that what is not metal mirrors, seen square on."""
+WHITE = 0.85
+"""The share of light that a white robot or object scatters."""
 DIFFUSE, MIRROR, GLOW, ROUGHNESS, DENSITY, MATERIAL_SIZE = 0, 3, 6, 9, 10, 11
 """Columns of `Surfaces.materials`. `DENSITY` is texels a metre, and zero without a texture."""
 
@@ -55,6 +57,7 @@ class Lamps(NamedTuple):
     sky: Array
     ground: Array
     """The light from below."""
+    half_table: Array
     blockers: Array
     """Seen from the key light: the mean `rank` of the highest surface in the low half, its deviation in the high."""
     blockers_from_table: Array
@@ -68,7 +71,6 @@ class Lamps(NamedTuple):
 class Top(NamedTuple):
     """The table's surface, which fills most of most pictures and so has a shader of its own."""
 
-    half_size: Array
     pattern: Array
     """Square levels of `paired` rows, one after the other, each with one more column than its side."""
     starts: Array

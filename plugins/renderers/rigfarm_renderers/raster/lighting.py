@@ -4,7 +4,18 @@ import numpy as np
 
 from rigfarm.model import Array, Floats
 from rigfarm.optics import Grade, Tiles, aligned
-from rigfarm_renderers.raster.inputs import DIFFUSE, GLOW, MIRROR, VARNISH, Lamps, Top, floats, to_linear, to_srgb
+from rigfarm_renderers.raster.inputs import (
+    DIFFUSE,
+    GLOW,
+    MIRROR,
+    VARNISH,
+    WHITE,
+    Lamps,
+    Top,
+    floats,
+    to_linear,
+    to_srgb,
+)
 from rigfarm_renderers.raster.scenery import mean_color
 from rigfarm_renderers.raster.shadows import Shadows
 from rigfarm_renderers.raster.stage import FIRST_LINK, PATTERN_SIDE, Stage
@@ -26,6 +37,7 @@ def make_lamps(stage: Stage, shadows: Shadows) -> Lamps:
         tint=floats(lighting.tint),
         sky=floats(lighting.tint * lighting.ambient),
         ground=floats(lighting.tint * (0.55 * table + 0.3 * lighting.ambient)),
+        half_table=floats(stage.half_size),
         blockers=shadows.blockers,
         blockers_from_table=shadows.blockers_from_table,
         shade=shadows.shade,
@@ -40,7 +52,6 @@ def make_top(stage: Stage, tiles: Tiles) -> Top:
     cos, sin = np.cos(finish.angle), np.sin(finish.angle)
     rows, columns = tiles.touched.shape
     return Top(
-        half_size=floats(stage.half_size),
         pattern=stage.pattern[0],
         starts=stage.pattern[1],
         side=PATTERN_SIDE,
@@ -59,7 +70,7 @@ def graded(stage: Stage, lamps: Lamps, grade: Grade, towards_camera: Floats) -> 
     # The lamps' tint is the look's, so only their brightness is divided out.
     gain = np.divide(grade.gain, np.maximum(light / lamps.tint, 1e-6))
     materials, model = stage.materials.copy(), stage.owners >= FIRST_LINK
-    materials[model, DIFFUSE : DIFFUSE + 3] *= gain / (1 - VARNISH)
+    materials[model, DIFFUSE : DIFFUSE + 3] *= gain / WHITE
     # A recording's black level includes the sheen of its black parts.
     mirrored = SHEEN * np.maximum(light, 1e-6)
     varnish = np.minimum(VARNISH * gain, np.add(grade.black, 0.003) / mirrored)

@@ -64,7 +64,8 @@ def _wood(rng: Generator, side: int) -> Array:
     across = (np.arange(side, dtype=np.float32) + 0.5) * count / side
     board, within = across.astype(int), across % 1
     heart, rings, tone = (
-        rng.uniform(*span, count).astype(np.float32)[board, None] for span in ((-0.6, 1.6), (70, 150), (-0.11, 0.11))
+        rng.uniform(low, high, count).astype(np.float32)[board, None]
+        for low, high in ((-0.6, 1.6), (70.0, 150.0), (-0.11, 0.11))
     )
     wander = 0.012 * _noise(rng, side, 8, 2) + 0.0022 * _noise(rng, side, 32, 8)
     radius = np.sqrt(((within[:, None] - heart) / count) ** 2 + (wander + 0.035) ** 2)

@@ -100,11 +100,14 @@ def _mesh(block: Block, sides: Sequence[tuple[int, int]], whole: bool) -> Mesh:
 
 
 def _openness(mesh: Mesh, centres: Floats, halves: Floats) -> Array:
-    """How far probes off the surface are from every block, against how far they would be in the open."""
+    """How far probes off the surface are from every block, against how far they would be in the open.
+
+    Even that is less than 1, since the table is the best lit place in the room.
+    """
     assert mesh.normals is not None
     reach = np.array(PROBES, np.float32)[:, None]
     probes = (mesh.vertices + reach[..., None] * mesh.normals).transpose(2, 0, 1)
     squared = np.float32(0)
     for along, centre, half in zip(probes, centres.T.astype(np.float32), halves.T.astype(np.float32), strict=True):
         squared = squared + np.maximum(np.abs(along[..., None] - centre) - half, 0) ** 2
-    return 0.35 + 0.65 * (np.sqrt(np.min(squared, axis=-1)) / reach).clip(0, 1).mean(axis=0)
+    return 0.3 + 0.55 * (np.sqrt(np.min(squared, axis=-1)) / reach).clip(0, 1).mean(axis=0)

@@ -6,12 +6,12 @@ from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, i
 from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
-from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, Surfaces, to_linear
+from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces, to_linear
 from rigfarm_renderers.raster.patterns import draw_pattern
 from rigfarm_renderers.raster.scenery import ROOM, build_scenery
 from rigfarm_renderers.raster.textures import atlas, paired, stored_size
 
-DETAIL = (0.0001, 0.0003, 0.0008, 0.002, 0.004)
+DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.002, 0.004)
 """Metres by which each level of detail may differ from the shape."""
 FEW_FACES = 3000
 PATTERN_SIDE = 1024
@@ -120,7 +120,7 @@ def _material(visual: Visual) -> Floats:
     material, row = visual.material, np.zeros(inputs.MATERIAL_SIZE)
     # Metal is drawn partly matt, since there is no detailed room for it to mirror.
     color, metallic = to_linear(material.color), 0.7 * min(max(material.metallic, 0), 1)
-    row[inputs.DIFFUSE : inputs.DIFFUSE + 3] = color * (1 - metallic) * (1 - VARNISH)
+    row[inputs.DIFFUSE : inputs.DIFFUSE + 3] = color * (1 - metallic) * WHITE
     row[inputs.MIRROR : inputs.MIRROR + 3] = color * metallic + VARNISH * (1 - metallic)
     row[inputs.ROUGHNESS] = min(max(material.roughness, 0.1), 0.98)
     row[inputs.DENSITY] = _density(visual) if _textured(visual) else 0

@@ -28,7 +28,7 @@ def _scaled(a: Triple, factor: Lanes) -> Triple:
 
 
 @inline
-def _prepare(tiles: Tiles, surfaces: Surfaces, record: int, x: float, y: float) -> None:
+def _prepare(tiles: Tiles, surfaces: Surfaces, record: np.uint32, x: float, y: float) -> None:
     """Turn a triangle's corners into planes about a pixel near it, where single precision is enough."""
     part, triangle = tiles.sources[record, 0], tiles.sources[record, 1]
     weights, corners, turn = tiles.weights[record], surfaces.corners[triangle], surfaces.rotations[part]
@@ -88,7 +88,7 @@ def _unshadowed(lamps: Lamps, point: Triple, normal: Triple, wanted: int) -> Lan
 
 
 @inline
-def _lamp(lamp: Array, normal: Triple, view: Triple, facing: Lanes, roughness: float) -> tuple[Lanes, Lanes]:
+def _lamp(lamp: Array, normal: Triple, view: Triple, facing: Lanes, roughness: np.float32) -> tuple[Lanes, Lanes]:
     """A lamp's light on a matt surface, and on a mirror-coloured one (GGX, with Kelemen's visibility)."""
     towards = lamp[0], lamp[1], lamp[2]
     cosine, halfway = _dot(normal, towards), _dot(view, towards) * 2 + 2.02
@@ -99,7 +99,7 @@ def _lamp(lamp: Array, normal: Triple, view: Triple, facing: Lanes, roughness: f
 
 
 @inline
-def highlight(lamp: Array, view: Triple, roughness: float) -> Lanes:
+def highlight(lamp: Array, view: Triple, roughness: np.float32) -> Lanes:
     """A lamp's reflection in a level, mirror-coloured surface."""
     return _lamp(lamp, (v.spread(0.0), v.spread(0.0), v.spread(1.0)), view, view[2], roughness)[1]
 
@@ -116,7 +116,7 @@ def _channel(lamps: Lamps, material: Array, k: int, texel: Lanes, matt: Triple, 
 
 
 @inline
-def _level(surfaces: Surfaces, part: int, metres: float) -> int:
+def _level(surfaces: Surfaces, part: np.uint32, metres: float) -> int:
     """The level of a part's texture whose texels are about so large."""
     level, texels = 0, metres * surfaces.materials[part, DENSITY]
     while texels > 1.3 and level + 1 < surfaces.textures.shape[1]:
@@ -142,7 +142,8 @@ def shade_surfaces(
     if lit:
         direct *= _unshadowed(lamps, point, normal, lit)
     up = normal[2] * 0.5 + 0.5
-    contact = mix(v.lesser(v.absolute(point[2]) * (0.35 / CONTACT_HEIGHT) + 0.65, 1), 1, up * up)
+    beside = v.greater(v.absolute(point[0]) - lamps.half_table[0], v.absolute(point[1]) - lamps.half_table[1])
+    contact = mix(v.lesser(v.greater(beside, v.absolute(point[2])) * (0.35 / CONTACT_HEIGHT) + 0.65, 1), 1, up * up)
     # What light there is in a hollow comes from above, and not from the table.
     up, openness = mix(1, up, openness * openness * openness), openness * contact
     slant = facing * 0.75 + 0.25
@@ -161,7 +162,7 @@ def shade_surfaces(
         texel = one, one, one
         if material[DENSITY] > 0:
             metres = v.pick(depth, lane) / (eye.focal * v.pick(slant, lane))
-            level = surfaces.textures[part, _level(surfaces, part, metres)]
+            level = surfaces.textures[part][_level(surfaces, part, metres)]
             texel = texture_at(surfaces.texels, level, s * depth, t * depth, v.which(here))
         key, key_gloss = _lamp(lamps.key, normal, view, facing, roughness)
         fill, fill_gloss = _lamp(lamps.fill, normal, view, facing, roughness)

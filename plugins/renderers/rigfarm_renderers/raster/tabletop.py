@@ -23,12 +23,12 @@ def vignette(eye: Eye, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inline
-def _covered(eye: Eye, top: Top, x: Lanes, y: Lanes) -> Lanes:
+def _covered(eye: Eye, lamps: Lamps, x: Lanes, y: Lanes) -> Lanes:
     """Whether the tiles about these points lie wholly on the table."""
     m, inside = eye.table, x >= 0
     for axis in range(2):
         for side in (np.float32(-1), np.float32(1)):
-            half = top.half_size[axis]
+            half = lamps.half_table[axis]
             a, b, c = (
                 half * m[2, 0] + side * m[axis, 0],
                 half * m[2, 1] + side * m[axis, 1],
@@ -86,7 +86,7 @@ def survey(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top, shade_only: bool) -> 
             x, y, at = steps + (4 * first + 1.5), v.spread(4 * row + 1.5), row * stride + first
             px, py = on_table(eye, x - 1.5, y - 1.5)
             v.store(top.survey, SHADE * plane + at, _shade_at(lamps, px, py))
-            covered = v.which(_covered(eye, top, x, y))
+            covered = v.which(_covered(eye, lamps, x, y))
             for lane in range(min(16, columns - first) if row < rows else 0):
                 tiles.hidden[row, np.uint32(first + lane)] = covered >> lane & 1
             if not shade_only:

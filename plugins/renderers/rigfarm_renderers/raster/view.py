@@ -8,7 +8,7 @@ import numpy as np
 
 from rigfarm.model import Array, Camera, Floats
 from rigfarm.optics import Shapes, aligned, pinhole, to_yuv
-from rigfarm_renderers.raster.inputs import Eye, Lamps, floats
+from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, floats
 from rigfarm_renderers.raster.lens import Lens
 from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
 from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fill_bare, resolve
@@ -20,6 +20,8 @@ from rigfarm_renderers.raster.textures import packed
 
 VIGNETTE = 0.1
 """The share of sRGB that is lost in the corners. A photograph has its own."""
+COARSENESS = 1.65
+"""Colour is drawn from meshes that may be a pixel out at their worst point, which is this many times a mask's."""
 NO_LAYER = np.zeros((0, 0, 16), np.int32)
 
 
@@ -62,15 +64,22 @@ class View:
         if self._photograph is not None and self._stage.appearance.table_in_plates:
             return np.full((rows, columns, 16), ONLY_PHOTOGRAPH, np.int32)
         unshadowed = self._lamps._replace(blockers=np.zeros((2, 2), np.int32), shade=np.full((2, 2), 0xFFFF, np.uint16))
-        self._paint(
-            0, self._stage.roles(ROOM if self._photograph is None else FRAME, model=False), unshadowed, NO_LAYER
-        )
-        return self._canvas.reshape(rows, 4, columns, 4).transpose(0, 2, 1, 3).reshape(rows, columns, 16).copy()
+        roles = self._stage.roles(ROOM if self._photograph is None else FRAME, model=False)
+        # It is drawn only once, so it can be the mean of several drawings, each moved by part of a pixel.
+        total = np.zeros((4 * rows, 4 * columns, 4), np.uint16)
+        for shift in SAMPLES:
+            K = np.add(self._pinhole.K, np.outer((*shift, 0), (0, 0, 1)))
+            moved = self._pinhole.model_copy(update={"K": K})
+            eye = Eye(*next(_eyes(moved, self._path[:1])), *self._eyes[0][3:])
+            self._paint(0, eye, pinhole(moved, self._path[0]), roles, unshadowed, NO_LAYER)
+            total += self._canvas.view(np.uint8).reshape(total.shape)
+        words = ((total + len(SAMPLES) // 2) // len(SAMPLES)).astype(np.uint8).view(np.int32)
+        return words.reshape(rows, 4, columns, 4).transpose(0, 2, 1, 3).reshape(rows, columns, 16).copy()
 
-    def _paint(self, step: int, roles: Array, lamps: Lamps, still: Array) -> None:
-        stage, tiles, eye = self._stage, self._tiles, self._eyes[step]
+    def _paint(self, step: int, eye: Eye, projection: Floats, roles: Array, lamps: Lamps, still: Array) -> None:
+        stage, tiles = self._stage, self._tiles
         survey(tiles, eye, lamps, self._top, len(still) > 0)
-        records = stage.shapes.rasterize(tiles, stage.poses[step], self._projections[step], 1 / self._focal, roles)
+        records = stage.shapes.rasterize(tiles, stage.poses[step], projection, COARSENESS / self._focal, roles)
         fill_bare(tiles, eye, lamps, self._top, still, self._canvas)
         # Records are in the order of their parts, and parts in that of their links.
         parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
@@ -82,7 +91,7 @@ class View:
     def draw(self, step: int) -> None:
         """Draw a step whose shadows have been cast."""
         self._step, self._geometry = step, None
-        self._paint(step, self._roles, self._lamps, self._still)
+        self._paint(step, self._eyes[step], self._projections[step], self._roles, self._lamps, self._still)
         self._pixels = self._lens.bend(self._canvas.view(np.uint8).reshape(*self._canvas.shape, 4), smooth=True)
         if self._photograph is not None:
             words = _padded(self._pixels.view(np.int32)[..., 0])
