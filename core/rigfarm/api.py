@@ -8,14 +8,14 @@ import time
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rigfarm.errors import InputError, RigfarmError, suggest
 from rigfarm.farm.results import ExportResult, Progress, RunResult
 from rigfarm.installation import Check, Diagnosis, Listing
 
 if TYPE_CHECKING:
-    from rigfarm.author import RigDraft
+    from rigfarm.author import RigCheck, RigDraft
     from rigfarm.ground import Calibration
     from rigfarm.registry import Registry
 
@@ -29,11 +29,13 @@ __all__ = [
     "RigfarmError",
     "RunResult",
     "calibrate",
+    "check_rig",
     "doctor",
     "export",
     "fetch_meshes",
     "list_installed",
     "new_rig",
+    "rig_schema",
     "run",
 ]
 
@@ -119,11 +121,32 @@ def export(farm: Where, *, format: str, out: Where, episode: int | None = None) 
     return ExportResult(format=format, episodes=tuple(episodes), out=Path(out))
 
 
-def new_rig(model: Where, *, out: Where) -> "RigDraft":
-    """Write a commented rig file for a URDF or MJCF file, or for a built-in robot."""
+def new_rig(model: Where, *, out: Where, gripper: Where | None = None, arms: int | None = None) -> "RigDraft":
+    """Write a commented rig file for a description or a built-in robot, with another gripper or doubled if asked."""
     from rigfarm import author
 
-    return author.new_rig(_registry(), _name_or_path(model), Path(out))
+    return author.new_rig(
+        _registry(), _name_or_path(model), Path(out), _name_or_path(gripper) if gripper else None, arms
+    )
+
+
+def check_rig(rig: Where, *, sim: str | None = None, picture: Where | None = None) -> "RigCheck":
+    """Probe a rig. Its picture is by default `<name>.check.png`: beside a rig file, or here for a built-in rig."""
+    from rigfarm import author
+
+    registry, name = _registry(), _name_or_path(rig)
+    loaded = registry.rig(name)
+    folder = Path() if name in registry.rigs else Path(name).parent
+    path = Path(picture) if picture else folder / f"{loaded.name}.check.png"
+    simulator, renderer = registry.simulators[sim or loaded.defaults.simulator], registry.renderers["raster"]
+    return author.check_rig(loaded, simulator, renderer, path)
+
+
+def rig_schema() -> dict[str, Any]:
+    """The JSON Schema of rig files, for editors."""
+    from rigfarm.model.inheritance import rig_schema
+
+    return rig_schema()
 
 
 def fetch_meshes(robot: str, *, folder: Where | None = None) -> Path:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rigfarm.model import EpisodeModel, Pose, apply, invert
 from rigfarm.model.objects import Block, Bowl, Cup
 from rigfarm.motion import NoPlan, Stage
-from rigfarm.motion.grasps import pinches
 from rigfarm.motion.paths import route
+from rigfarm.motion.pinches import pinches
 from rigfarm.motion.timing import Leg, timed
 
 

@@ -30,7 +30,7 @@ class Posture:
 
 def find_posture(rig: Rig, name: str) -> Posture | None:
     """The tool above the table and pointing down, elbow up, clear of itself and of its joints' stops."""
-    stage = Stage(EpisodeModel(rig=rig, objects=(), instruction=""))
+    stage = Stage(EpisodeModel(rig=rig, objects=(), instruction="")).alone(name)
     arm = stage.arms[name]
     options = [(cost, home, heading) for heading in HEADINGS for cost, home in _homes(stage, arm, heading)]
     if not options:

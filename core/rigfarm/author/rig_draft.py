@@ -4,31 +4,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from rigfarm.author.posture import find_posture
+from rigfarm.author.arranging import arranged
 from rigfarm.author.rig_text import rig_text
-from rigfarm.author.viewpoints import on_wrist, overview
 from rigfarm.errors import InputError
-from rigfarm.model import (
-    WORLD,
-    Rig,
-    Robot,
-    Table,
-    apply,
-    forward_kinematics,
-    rigid_bodies,
-    vertices_of,
-    write_atomically,
-)
+from rigfarm.model import Humanoid, Rig, Robot, write_atomically
 from rigfarm.model.assembly import assemble
-from rigfarm.model.rig import Workspace
-from rigfarm.model.rig_file import ArmEntry, RigFile
-from rigfarm.motion import kinematics_of
+from rigfarm.model.rig_file import ArmEntry, GripperEntry, RigFile
 from rigfarm.registry import Registry
-
-ARM = "arm"
-TABLE_BEHIND_BASE = 0.15
 
 
 @dataclass(frozen=True)
@@ -39,62 +21,66 @@ class RigDraft:
     notes: tuple[str, ...]
 
 
-def new_rig(registry: Registry, model: str | Path, out: Path) -> RigDraft:
+def new_rig(
+    registry: Registry, model: str | Path, out: Path, gripper: str | Path | None = None, arms: int | None = None
+) -> RigDraft:
     """Write a rig for a robot that is given by name or by the path of its description. No other file is replaced."""
     if out.is_dir():
         raise InputError(f"--out: {out} is a folder. Name a file, such as {out / 'my-rig.yaml'}.")
-    robot = registry.robot(str(model))
-    if not robot.joints:
-        raise InputError(f"{model}: it has no arm joints. A rig starts from an arm.")
+    robots: dict[str, Robot | Humanoid] = {}
+
+    def written(given: str | Path) -> str:
+        """What the file calls a robot."""
+        name = str(given) if str(given) in registry.robots else _path_from(out.parent, Path(given))
+        robots[name] = registry.robot(str(given))
+        return name
 
     def built(file: RigFile) -> Rig:
-        return assemble(file, out, lambda name, folder: robot)
+        return assemble(file, out, lambda name, folder: robots[name])
 
-    name = str(model) if str(model) in registry.robots else _path_from(out.parent, Path(model))
-    file = RigFile(version=1, arms={ARM: ArmEntry(robot=name)}, table=_table(robot))
-    notes = list(robot.notes)
+    entry = ArmEntry(robot=written(model), gripper=GripperEntry(robot=written(gripper)) if gripper else None)
+    robot = robots[entry.robot]
+    if isinstance(robot, Robot) and not robot.joints:
+        raise InputError(f"{model}: it has no arm joints. Give it as --gripper, with an arm for MODEL.")
+    if entry.gripper and not _grasps(robots[entry.gripper.robot]):
+        raise InputError(f"--gripper: {gripper} is not one gripper or hand.")
+    file = RigFile(version=1, arms=dict.fromkeys(_arm_names(robot, arms, model), entry))
+    file, remarks = arranged(file, built, doubled=isinstance(robot, Robot) and arms == 2)
     rig = built(file)
-    length = kinematics_of(rig, rig.arms[0]).length
-    if posture := find_posture(rig, ARM):
-        home, workspace = (
-            posture.home,
-            Workspace(centre=posture.centre.round(3).tolist(), yaw=round(posture.heading, 4)),
-        )
-    else:
-        home, workspace = np.array(rig.arms[0].home), Workspace(centre=(round(length / 2, 3), 0))
-        notes.append("No pose was found with the tool pointing down over the table: set `home` and `workspace`.")
-    entry = file.arms[ARM].but(home=(np.trunc(home * 1000) / 1000 + 0.0).tolist())
-    file = file.but(arms={ARM: entry}, workspace=workspace, table=_facing(file.table, workspace, length))
-    rig = built(file)
-    file = file.but(cameras={"cam_high": overview(rig, length), "cam_wrist": on_wrist(rig, rig.arms[0])})
-    if not robot.gripper:
-        notes.append("The arm has no gripper: it can be calibrated, but it cannot do a task.")
-    _write(out, rig_text(file, built(file), notes))
+    notes = [note for each in robots.values() for note in _notes(each)] + remarks
+    if not any(arm.grip for arm in rig.arms):
+        notes.append("The arm has no gripper: it can be calibrated, but does no task until --gripper gives it one.")
+    _write(out, rig_text(file, rig, notes := list(dict.fromkeys(notes))))
     return RigDraft(out, tuple(notes))
 
 
-def _table(robot: Robot) -> Table:
-    """Under the base, and wide enough for any heading."""
-    world_from, body = forward_kinematics(robot.links, {}), rigid_bodies(robot.links)
-    fixed = [apply(world_from[k.name], vertices_of(k.colliders)) for k in robot.links if body[k.name] == WORLD]
-    lowest = float(np.concatenate(fixed)[:, 2].min(initial=0))
-    return Table(height=round(lowest, 3) if lowest < -0.005 else 0.0, centre=(0, 0), size=(4, 4))
+def _grasps(robot: Robot | Humanoid) -> bool:
+    return isinstance(robot, Robot) and bool(robot.gripper or robot.hand)
 
 
-def _facing(table: Table, workspace: Workspace, length: float) -> Table:
-    depth = round(max(0.9 * length, 0.55) + TABLE_BEHIND_BASE, 2)
-    centre = (depth / 2 - TABLE_BEHIND_BASE) * np.array([np.cos(workspace.yaw), np.sin(workspace.yaw)])
-    return table.but(centre=(centre.round(3) + 0.0).tolist(), size=(depth, round(1.3 * depth, 2)), yaw=workspace.yaw)
+def _notes(robot: Robot | Humanoid) -> list[str]:
+    limbs = robot.arms.values() if isinstance(robot, Humanoid) else ()
+    return [*robot.notes, *(note for limb in limbs for note in limb.notes)]
+
+
+def _arm_names(robot: Robot | Humanoid, count: int | None, model: str | Path) -> list[str]:
+    if isinstance(robot, Humanoid):
+        if count not in (None, len(robot.arms)):
+            raise InputError(f"--arms: {model} has {len(robot.arms)} arms of its own. Leave the option out.")
+        return list(robot.arms)
+    if count not in (None, 1, 2):
+        raise InputError(f"--arms: {count} is not a choice. Choices: 1, 2.")
+    return ["left", "right"] if count == 2 else ["arm"]
 
 
 def _path_from(folder: Path, model: Path) -> str:
     """Relative where the two may move together, as in one project."""
     folder, model = folder.resolve(), model.expanduser().absolute()
-    shared = [parent for parent in folder.parents if model.is_relative_to(parent) and parent.parent != parent]
-    near = model.is_relative_to(folder) or shared
-    return (
-        "./" * (model.parent == folder) + Path(os.path.relpath(model, folder)).as_posix() if near else model.as_posix()
-    )
+    if not any(model.is_relative_to(each) for each in (folder, *folder.parents) if each.parent != each):
+        return model.as_posix()
+    relative = Path(os.path.relpath(model, folder)).as_posix()
+    # A bare file name could be taken for a robot's name.
+    return relative if "/" in relative else f"./{relative}"
 
 
 def _write(out: Path, text: str) -> None:

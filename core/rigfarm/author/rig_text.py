@@ -5,9 +5,11 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import yaml
+from scipy.spatial.transform import Rotation
 
-from rigfarm.model import Arm, Data, Rig
+from rigfarm.model import Arm, Data, Rig, joints_of
 from rigfarm.model.rig_file import ArmEntry, RigFile
 
 WIDTH = 118
@@ -21,7 +23,7 @@ def rig_text(file: RigFile, rig: Rig, notes: Sequence[str]) -> str:
         "version: 1",
         f"rate: {file.rate}  # guess: actions and frames a second",
         "arms:",
-        *(line for arm in rig.arms for line in _arm(arm, file.arms[arm.name])),
+        *(line for arm in rig.arms for line in _arm(arm, file.arms[arm.name], rig)),
         "# guess: placeholders, in OpenCV axes. With `run --scene`, the cameras from `calibrate` take their place.",
         "cameras:",
         *(f"  {name}: {_flow(camera)}" for name, camera in file.cameras.items()),
@@ -31,14 +33,29 @@ def rig_text(file: RigFile, rig: Rig, notes: Sequence[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _arm(arm: Arm, entry: ArmEntry) -> Iterator[str]:
+def _arm(arm: Arm, entry: ArmEntry, rig: Rig) -> Iterator[str]:
+    joints = joints_of(rig.links)
+    gains = {_short(name): float(f"{servo.stiffness:.3g}") for name in arm.joints if (servo := joints[name].servo)}
     yield f"  {arm.name}:"
     yield f"    robot: {_flow(entry.robot)}"
-    yield from _comment("Joints: " + ", ".join(name.partition("/")[2] for name in arm.joints), indent=4)
+    if any(entry.base.xyz):
+        yield f"    base: {_flow(entry.base)}  # guess"
+    if entry.gripper:
+        yield "    # guess: its face flat on the flange's. Give an adapter's height as z, and any turn as yaw."
+        yield f"    gripper: {_flow({'robot': entry.gripper.robot, 'xyz': [0, 0, 0], 'rpy': [0, 0, 0]})}"
+    yield from _comment(f"The joints, with a guess at each servo's stiffness (`joints` changes it): {_flow(gains)}", 4)
     yield f"    home: {_flow(entry.home)}  # guess: where episodes start and end"
     if arm.grip:
         grip = {"opening": math.floor(arm.grip.opening * 1e4) / 1e4, "force": arm.grip.force}
         yield f"    grip: {_flow(grip)}  # guess: metres between the open jaws, and newtons that each presses with"
+    rpy = Rotation.from_matrix(arm.tool.pose.matrix[:3, :3]).as_euler("xyz", suppress_warnings=True)
+    xyz, rpy = ((np.round(each, 4) + 0.0).tolist() for each in (arm.tool.pose.xyz, rpy))
+    yield "    # guess: the grasp point, with +z the approach and the jaws closing along y. Uncomment it to change it."
+    yield from _comment(f"tool: {_flow({'link': _short(arm.tool.link), 'xyz': xyz, 'rpy': rpy})}", 4)
+
+
+def _short(name: str) -> str:
+    return name.partition("/")[2]
 
 
 def _comment(text: str, indent: int = 0) -> list[str]:
@@ -51,5 +68,7 @@ def _comment(text: str, indent: int = 0) -> list[str]:
 def _flow(value: Any) -> str:
     """One line of YAML."""
     plain = value.model_dump(mode="json", exclude_defaults=True) if isinstance(value, Data) else value
+    if isinstance(plain, dict) and "parent" in plain:
+        plain = {"parent": plain["parent"]} | plain
     options: dict[str, Any] = {"default_flow_style": True, "sort_keys": False, "allow_unicode": True, "width": 1 << 20}
     return str(yaml.safe_dump([plain], **options)).strip()[1:-1]

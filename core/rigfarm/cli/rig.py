@@ -15,13 +15,41 @@ app = typer.Typer(help="Describe your own robot cell.")
 
 @app.command()
 def new(
-    model: Annotated[str, Argument(metavar="MODEL", help="A URDF or MJCF file, or a robot from `rigfarm list`.")],
+    model: Annotated[str, Argument(metavar="MODEL", help="A URDF, xacro or MJCF file, or a name from `rigfarm list`.")],
     out: Annotated[Path, Option(metavar="RIG.yaml", help="The file to write.")],
+    gripper: Annotated[
+        str | None, Option(metavar="MODEL", help="A gripper or hand, in place of any of its own.")
+    ] = None,
+    arms: Annotated[int | None, Option(metavar="2", help="Two of the arm, side by side.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Write a short, commented rig file for a robot."""
-    draft = api.new_rig(model, out=out)
+    draft = api.new_rig(model, out=out, gripper=gripper, arms=arms)
     if json:
         output.say_json({"rig": draft.path, "notes": list(draft.notes)})
     else:
         output.say(*draft.notes, f"Rig: {draft.path.absolute()}")
+
+
+@app.command()
+def check(
+    rig: Annotated[str, Argument(metavar="RIG", help="A name from `rigfarm list`, or a rig file.")],
+    sim: Annotated[str | None, Option(metavar="S", help="The simulator; by default the rig's.")] = None,
+    picture: Annotated[Path | None, Option(metavar="FILE.png", help="By default <rig>.check.png.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Try a rig's servos, reach, gripper and cameras, and save a picture of it."""
+    result = api.check_rig(rig, sim=sim, picture=picture)
+    if json:
+        output.say_json(result)
+    else:
+        lines = (f"{'ok  ' if probe.passed else 'FAIL'}  {probe.name:<16}{probe.detail}" for probe in result.probes)
+        output.say(*lines, f"Picture: {result.picture.absolute()}")
+    if not result.passed:
+        raise typer.Exit(output.FELL_SHORT)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of rig files, for editors."""
+    output.say_json(api.rig_schema())

@@ -1,5 +1,6 @@
 """What a task's `expert.py` imports. An expert speaks of objects and skills, and never of a robot's joints."""
 
+from rigfarm.expert.messages import Seed
 from rigfarm.expert.world import Arm, Plan, Thing, World, together
 
-__all__ = ["Arm", "Plan", "Thing", "World", "together"]
+__all__ = ["Arm", "Plan", "Seed", "Thing", "World", "together"]

@@ -44,12 +44,22 @@ class _OfArm(Data):
         return ()
 
 
+class Seed(Data):
+    """A grasp to try first, as a person's hand might show it: in the object's frame, and for no hand in particular."""
+
+    tips: Annotated[tuple[Vec3, ...], Field(min_length=2, max_length=5)]
+    """Where the fingertips touch, the thumb's first."""
+    approach: Vec3 = (0.0, 0.0, -1.0)
+    """The direction in which the hand comes in."""
+
+
 class Pick(_OfArm):
     """Grasp an object and lift it."""
 
     skill: Literal["pick"] = "pick"
     object: str
     to: str | None = None
+    seeds: Annotated[tuple[Seed, ...], Field(max_length=32)] = ()
 
     def objects(self) -> tuple[str, ...]:
         """The objects that it names."""

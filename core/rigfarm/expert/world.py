@@ -1,11 +1,11 @@
 """What `solve(world)` is written with. Its views always show the latest snapshot."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rigfarm.errors import suggest
-from rigfarm.expert.messages import Grip, Move, Pick, Place, Request, Rest, Skill, Snapshot, Together, Wait
+from rigfarm.expert.messages import Grip, Move, Pick, Place, Request, Rest, Seed, Skill, Snapshot, Together, Wait
 from rigfarm.model import Pose, Vec2, Vec3, Vec4
 
 Plan = Iterator[Request]
@@ -48,9 +48,9 @@ class Arm:
         name = self._world.snapshot.arms[self.name].holding
         return self._world[name] if name else None
 
-    def pick(self, thing: Thing, *, to: Thing | None = None) -> Pick:
+    def pick(self, thing: Thing, *, to: Thing | None = None, seeds: Iterable[Seed] = ()) -> Pick:
         """Grasp and lift. With `to`, the grasp is one from which it can be placed in or on that."""
-        return Pick(arm=self.name, object=thing.name, to=to.name if to else None)
+        return Pick(arm=self.name, object=thing.name, to=to.name if to else None, seeds=tuple(seeds))
 
     def place(self, *, inside: Thing | None = None, on: Thing | None = None, at: Vec2 | None = None) -> Place:
         """Set down what is held: in a container, on an object, or on the table at the world's x and y."""

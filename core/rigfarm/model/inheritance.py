@@ -16,6 +16,34 @@ def read_rig_file(path: Path, rigs: Mapping[str, Path], robots: Container[str]) 
     return validate(RigFile, _content(path, rigs, robots, ()), path)
 
 
+def rig_schema() -> dict[str, Any]:
+    """The JSON Schema of a rig file. One that extends another may leave out any key, or give `null` for it."""
+    whole = RigFile.model_json_schema()
+    definitions = whole.pop("$defs") | {"RigFile": whole}
+    partial = {f"{name}Change": _loosened(schema) for name, schema in definitions.items()}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Rigfarm rig",
+        "if": {"required": ["extends"]},
+        "then": {"$ref": "#/$defs/RigFileChange"},
+        "else": {"$ref": "#/$defs/RigFile"},
+        "$defs": definitions | partial,
+    }
+
+
+def _loosened(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return [_loosened(each) for each in schema] if isinstance(schema, list) else schema
+    loose = {key: value if key == "default" else _loosened(value) for key, value in schema.items() if key != "required"}
+    if "$ref" in loose:
+        loose["$ref"] += "Change"
+    for key in {"properties", "patternProperties"} & set(loose):
+        loose[key] = {name: {"anyOf": [each, {"type": "null"}]} for name, each in loose[key].items()}
+    if isinstance(loose.get("additionalProperties"), dict):
+        loose["additionalProperties"] = {"anyOf": [loose["additionalProperties"], {"type": "null"}]}
+    return loose
+
+
 def _content(path: Path, rigs: Mapping[str, Path], robots: Container[str], heirs: tuple[Path, ...]) -> dict[str, Any]:
     content = read_yaml(path)
     if not isinstance(name := content.get("extends"), str):

@@ -7,9 +7,9 @@ from itertools import groupby, islice
 import numpy as np
 
 from rigfarm.expert.messages import Pick, Skill
-from rigfarm.model import EpisodeModel, Observation, Phase, invert, matrices
+from rigfarm.model import Arm, EpisodeModel, Observation, Phase, invert, matrices
 from rigfarm.motion.channels import Channels, Commands
-from rigfarm.motion.grasps import letting_go
+from rigfarm.motion.grasps import FORWARD, GraspSource, letting_go
 from rigfarm.motion.paths import NoPlan
 from rigfarm.motion.skills import ways
 from rigfarm.motion.stage import Held, Stage
@@ -50,8 +50,9 @@ class Score:
 class Planner:
     """Plans one episode. It sees the world only through observations."""
 
-    def __init__(self, model: EpisodeModel) -> None:
-        self.stage = Stage(model)
+    def __init__(self, model: EpisodeModel, grasps: GraspSource) -> None:
+        self.stage = Stage(model, grasps)
+        self._planned: dict[str, Held] = {}
         self._rig, self._channels = model.rig, Channels(model.rig)
 
     def look(self, observation: Observation, commands: Commands) -> None:
@@ -62,11 +63,18 @@ class Planner:
         pairs = {frozenset(pair) for pair in contacts["links"][contacts["force"] > 0].tolist()}
         for arm in self._rig.arms:
             for thing, links in stage.object_links.items():
-                if arm.gripper and arm.grip and all(self._touch(pairs, jaw, links) for jaw in arm.gripper.jaws):
-                    width = self._channels.measured(observation.qpos)[arm.name][-1]
-                    tool_from_object = invert(stage.tool(arm.name)) @ stage.pose_of(thing)
-                    stage.held[arm.name] = Held(thing, tool_from_object, letting_go(width, arm.grip))
+                if arm.jaws and all(self._touch(pairs, jaw, links) for jaw in arm.jaws):
+                    stage.held[arm.name] = self._hold(arm, thing, observation)
             stage.put(arm.name, commands[arm.name])
+
+    def _hold(self, arm: Arm, thing: str, observation: Observation) -> Held:
+        """As it is seen to lie in the hand, which is not quite as planned."""
+        tool_from_object = invert(self.stage.tool(arm.name)) @ self.stage.pose_of(thing)
+        if arm.gripper and arm.grip:
+            width = self._channels.measured(observation.qpos)[arm.name][-1]
+            return Held(thing, tool_from_object, letting_go(width, arm.grip), FORWARD)
+        planned = self._planned.get(arm.name) or Held(thing, tool_from_object, np.array(arm.relaxed), FORWARD)
+        return replace(planned, object=thing, tool_from_object=tool_from_object)
 
     def _touch(self, pairs: set[frozenset[int]], jaw: Sequence[str], links: Sequence[int]) -> bool:
         return any(frozenset((self.stage.index[pad], link)) in pairs for pad in jaw for link in links)
@@ -80,6 +88,7 @@ class Planner:
             parts.append((self._earliest(parts, motion), motion))
             for tick in (*motion.starts, len(motion.commands)):
                 motion.show(future, tick)
+        self._planned = future.held
         return Score(parts)
 
     def _motion(self, stage: Stage, request: Skill) -> Motion:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rigfarm.model import EpisodeModel, Floats, apply, forward_kinematics, invert
 from rigfarm.motion.collision import Colliders
+from rigfarm.motion.grasps import GraspSource, jaw_grasps
 from rigfarm.motion.kinematics import kinematics_of
 
 SELF_MARGIN = 0.001
@@ -22,13 +23,15 @@ class Held:
     tool_from_object: Floats
     released: Floats
     """The fingers' state that just lets it go."""
+    approach: Floats
+    """The direction in which the tool came in, in its own frame."""
 
 
 class Stage:
     """Where every link is, what each arm was last told, and what it holds."""
 
-    def __init__(self, model: EpisodeModel) -> None:
-        self.model = model
+    def __init__(self, model: EpisodeModel, grasps: GraspSource = jaw_grasps) -> None:
+        self.model, self.grasps = model, grasps
         self.colliders = Colliders(model)
         self.arms = {arm.name: kinematics_of(model.rig, arm) for arm in model.rig.arms}
         links, at_home = model.links, forward_kinematics(model.links, model.rig.home())

@@ -12,6 +12,7 @@ from rigfarm.motion import NoPlan, Planner
 from rigfarm.protocols import Simulator
 from rigfarm.simulate.clock import Clock
 from rigfarm.simulate.experts import Expert
+from rigfarm.simulate.grasp_library import GraspLibrary
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Execution:
 
 def execute(model: EpisodeModel, simulator: Simulator, expert: Expert) -> Execution:
     """Run an expert until it is done, fails, or runs out of time."""
-    host, failure = _Host(Clock(model, simulator)), None
+    host, failure = _Host(model, simulator), None
     try:
         host.serve(expert)
     except NoPlan as error:
@@ -41,10 +42,10 @@ def replay(model: EpisodeModel, simulator: Simulator, actions: Array) -> Rollout
 
 
 class _Host:
-    def __init__(self, clock: Clock) -> None:
-        self.clock, self._model = clock, clock.model
+    def __init__(self, model: EpisodeModel, simulator: Simulator) -> None:
+        self.clock, self._model = Clock(model, simulator), model
         self.phases: list[Phase] = []
-        self._planner = Planner(clock.model)
+        self._planner = Planner(model, GraspLibrary(model.rig, simulator))
         self._commands = dict(self._planner.stage.commands)
 
     def serve(self, expert: Expert) -> None:

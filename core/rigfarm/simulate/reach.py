@@ -24,7 +24,7 @@ class ReachMap:
     """IK on a grid, worked out for each cell when it is first asked for."""
 
     def __init__(self, rig: Rig, grasp_height: float, carry_height: float) -> None:
-        self._arms = [kinematics_of(rig, arm) for arm in rig.arms if arm.grip]
+        self._arms = [kinematics_of(rig, arm) for arm in [arm for arm in rig.arms if arm.grip] or rig.arms]
         self._heights = rig.table.height + np.array([grasp_height / 2, carry_height + CARRY_CLEARANCE])
         self._cells: dict[tuple[int, ...], bool] = {}
         self.middle = np.mean([arm.shoulder[:2] for arm in self._arms], axis=0)

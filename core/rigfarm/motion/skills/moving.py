@@ -39,12 +39,15 @@ def move(stage: Stage, request: Move) -> Iterator[list[Leg]]:
 
 
 def grip(stage: Stage, request: Grip) -> Iterator[list[Leg]]:
-    """Set the width between the jaws."""
+    """Set the width between the jaws, or open them or a hand."""
     arm, command = stage.arms[request.arm].arm, stage.commands[request.arm]
-    assert arm.gripper and arm.grip
-    wanted = arm.grip.opening if request.width is None else request.width
-    width = np.clip([wanted], arm.gripper.travel[0].width, arm.gripper.max_width)
-    path = np.array([command, with_fingers(stage, request.arm, command, width)])
+    if request.width is None:
+        fingers = np.array(arm.resting[len(arm.joints) :])
+    elif arm.gripper:
+        fingers = np.clip([request.width], arm.gripper.travel[0].width, arm.gripper.max_width)
+    else:
+        raise NoPlan("expert_error", f'arm "{arm.name}" has a hand, which has no one width: `pick` closes it')
+    path = np.array([command, with_fingers(stage, request.arm, command, fingers)])
     yield [Leg("grip", path, touches=tuple(stage.object_links))]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rigfarm.expert.messages import Pick, Place
 from rigfarm.model import Floats, invert
-from rigfarm.motion.grasps import Grasp, jaw_grasps
+from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.kinematics import pose_error
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
@@ -39,9 +39,14 @@ def pick(stage: Stage, request: Pick) -> Iterator[list[Leg]]:
     refusals: Counter[str] = Counter()
     look_aheads = 0
     for pose in _poses(stage, request, refusals):
-        held = Held(thing, invert(stage.arms[name].tool(pose.command)) @ stage.pose_of(thing), pose.grasp.released)
+        held = Held(
+            thing,
+            invert(stage.arms[name].tool(pose.command)) @ stage.pose_of(thing),
+            pose.grasp.released,
+            pose.grasp.approach,
+        )
         closed = with_fingers(stage, name, pose.command, pose.grasp.closed)
-        way_in, lift = _way_in(stage, name, pose.command), _lift(stage, request, closed, held)
+        way_in, lift = _way_in(stage, name, pose), _lift(stage, request, closed, held)
         if way_in is None or lift is None:
             refusals["no room to close in and lift"] += 1
             continue
@@ -63,9 +68,8 @@ def pick(stage: Stage, request: Pick) -> Iterator[list[Leg]]:
 def _poses(stage: Stage, request: Pick, refusals: Counter[str]) -> Iterator[_Pose]:
     """Grasps that are free and within reach, best first. What IK adds to a cost is only found out when needed."""
     arm = stage.arms[request.arm]
-    assert arm.arm.gripper and arm.arm.grip
     link = stage.model.item(request.object).links[0]
-    grasps = jaw_grasps(link, stage.pose_of(request.object), arm.arm.gripper, arm.arm.grip)
+    grasps = stage.grasps(arm.arm, link, stage.pose_of(request.object), request.seeds)
     queue: list[tuple[float, int, Grasp | _Pose]] = [
         (grasp.cost + 0.5 * arm.awkwardness(grasp.world_from_tool), order, grasp) for order, grasp in enumerate(grasps)
     ]
@@ -99,11 +103,11 @@ def _take(stage: Stage, name: str, grasp: Grasp) -> _Pose | str:
     return refusal
 
 
-def _way_in(stage: Stage, name: str, command: Floats) -> Floats | None:
+def _way_in(stage: Stage, name: str, pose: _Pose) -> Floats | None:
     arm, trial = stage.arms[name], stage.copy()
-    tool = arm.tool(command)
+    tool = arm.tool(pose.command)
     for standoff in STANDOFFS:
-        path = line(arm, command, shifted(tool, -standoff * tool[:3, 2]))
+        path = line(arm, pose.command, shifted(tool, -standoff * tool[:3, :3] @ pose.grasp.approach))
         if path is not None and trial.clear(name, path, MARGIN):
             return path[::-1]
     return None

@@ -116,7 +116,7 @@ def _land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float)
     settled = replace(held, tool_from_object=invert(arm.tool(lower[-1])) @ world_from_object)
     del stage.held[name]
     stage.put_object(held.object, world_from_object)
-    retreat = _retreat(stage, name, with_fingers(stage, name, lower[-1], held.released), held.object)
+    retreat = _retreat(stage, name, with_fingers(stage, name, lower[-1], held.released), held)
     return None if retreat is None else Landing(lower, retreat, settled)
 
 
@@ -133,12 +133,13 @@ def _descent(meets: Callable[[float], bool], depth: float) -> float:
     return depth
 
 
-def _retreat(stage: Stage, name: str, command: Floats, thing: str) -> Floats | None:
+def _retreat(stage: Stage, name: str, command: Floats, held: Held) -> Floats | None:
     """Backwards and up, to where the gripper is clear of what it let go."""
     arm = stage.arms[name]
-    tool = arm.tool(command)
+    tool, thing = arm.tool(command), held.object
+    back = -tool[:3, :3] @ held.approach
     for distance in RETREATS:
-        for way in (UP - tool[:3, 2], -tool[:3, 2], UP):
+        for way in (UP + back, back, UP):
             path = line(arm, command, shifted(tool, distance * way / max(float(np.linalg.norm(way)), 1e-6)))
             if path is not None and stage.clear(name, path, MARGIN / 2, but=(thing,)) and not stage.hit(name, MARGIN):
                 return path

@@ -1,0 +1,1 @@
+"""Grasps for hands with fingers."""
