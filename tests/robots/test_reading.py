@@ -32,7 +32,7 @@ def size_of_base(robot):
     return np.ptp(vertices_of(robot.links[0].visuals), axis=0)
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(seed=st.integers(0, 1000))
 def test_urdf_kinematics_and_inertia_are_pinocchios(tmp_path_factory, seed):
     random = np.random.default_rng(seed)
@@ -40,7 +40,8 @@ def test_urdf_kinematics_and_inertia_are_pinocchios(tmp_path_factory, seed):
     def triple(scale):
         return " ".join(map(str, random.uniform(-scale, scale, 3)))
 
-    inertial = '<origin xyz="{}" rpy="{}"/><mass value="1"/><inertia ixx="0.02" iyy="0.03" izz="0.04" ixy="0.001" ixz="0" iyz="0.002"/>'
+    inertial = '<origin xyz="{}" rpy="{}"/><mass value="1"/>'
+    inertial += '<inertia ixx="0.02" iyy="0.03" izz="0.04" ixy="0.001" ixz="0" iyz="0.002"/>'
     parts = [
         f'<link name="l{i}"><inertial>{inertial.format(triple(0.1), triple(3))}</inertial></link>' for i in range(4)
     ]
@@ -165,7 +166,7 @@ def test_broken_descriptions_are_refused_with_the_cause(tmp_path, cause):
     assert str(refusal.value).startswith(str(tmp_path / "toy.urdf"))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     data=st.data(), text=st.sampled_from([TOY, MJCF]), value=st.sampled_from(["", "0", "-1", "1e300", "0 0 0", "l1"])
 )

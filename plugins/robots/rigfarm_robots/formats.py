@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from pydantic import ValidationError
+
 from rigfarm.errors import InputError
 from rigfarm.model import Data, Robot, cache_folder
 from rigfarm_robots import store
@@ -38,6 +40,9 @@ class _XmlFormat:
             return self._cached(path)
         except InputError as error:
             raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"{path}: {error.title} {fault['loc'][0]}: {fault['msg'].lower()}.") from error
 
     def _cached(self, path: Path) -> Robot:
         key = hashlib.sha256(_method() + path.name.encode(errors="replace") + read_bytes(path)).hexdigest()[:32]

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from rigfarm.model import Collider, Surface, Visual
+import numpy as np
+
+from rigfarm.model import Collider, Surface, Visual, triangulate
 from rigfarm_robots.analysis.clouds import triangles_of
 from rigfarm_robots.analysis.convex import decompose
 from rigfarm_robots.description import Description
@@ -10,6 +12,7 @@ from rigfarm_robots.description import Description
 MOST_PIECES = 3
 WORTHWHILE_CUT = 0.12
 MOST_MESHES_APART = 8
+SPECK = 1e-5
 
 
 def add_colliders(description: Description) -> None:
@@ -34,7 +37,13 @@ def add_colliders(description: Description) -> None:
 
 def colliders_from(shapes: Sequence[Visual], apart: bool) -> list[Collider]:
     """Primitives as they are, and hulls for meshes. With `apart`, a few meshes are taken to be cut up already."""
-    colliders = [Collider(geometry=s.geometry, pose=s.pose) for s in shapes if not isinstance(s.geometry, Surface)]
+    # A speck only marks a point.
+    colliders = [
+        Collider(geometry=shape.geometry, pose=shape.pose)
+        for shape in shapes
+        if not isinstance(shape.geometry, Surface)
+        and np.ptp(triangulate(shape.geometry).vertices, axis=0).min() > SPECK
+    ]
     meshes = [shape for shape in shapes if isinstance(shape.geometry, Surface)]
     if apart and MOST_PIECES <= len(meshes) <= MOST_MESHES_APART:
         hulls = [hull for mesh in meshes for hull in decompose(triangles_of([mesh]), 1, WORTHWHILE_CUT)]

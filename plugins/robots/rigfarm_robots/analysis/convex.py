@@ -1,7 +1,5 @@
 """A few small convex hulls in the place of a surface."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
@@ -69,47 +67,38 @@ def clip(triangles: Floats, normal: Floats, level: float) -> Floats:
     return np.concatenate(pieces)
 
 
-@dataclass(frozen=True)
-class _Piece:
-    triangles: Floats
-    volume: float
-    saving: float
-    """The volume that the best cut takes off the hull."""
-    normal: Floats
-    level: float
-
-
-def _piece(triangles: Floats) -> _Piece:
+def _best_cut(triangles: Floats) -> tuple[float, list[Floats]]:
+    """The halves whose hulls are smallest together, and the volume that they save."""
     points = scatter(triangles, SEARCH_SAMPLES)
-    whole = volume(points)
-    best = _Piece(triangles, whole, 0.0, np.zeros(3), 0.0)
-    if not whole:
-        return best
+    if not volume(points):
+        return 0.0, []
+
+    def remaining(cut: tuple[Floats, float]) -> float:
+        normal, level = cut
+        heights = points @ normal - level
+        # Points beside the cut stand for the cut itself, or the gap between samples would count as a saving.
+        near = np.abs(heights) < 0.02 * np.ptp(heights)
+        rim = points[near] - np.outer(heights[near], normal)
+        return sum(volume(np.concatenate([points[side], rim])) for side in (heights < 0, heights >= 0))
+
     # Cuts are square to the frame, as parts are mostly drawn, or to the piece's own length.
-    for normal in [*np.eye(3), np.linalg.eigh(np.cov(points.T))[1][:, -1]]:
-        heights = points @ normal
-        for level in heights.min() + CUTS * np.ptp(heights):
-            # Points beside the cut stand for the cut itself, or the gap between samples would count as a saving.
-            near = np.abs(heights - level) < 0.02 * np.ptp(heights)
-            rim = points[near] + np.outer(level - heights[near], normal)
-            saving = whole - sum(
-                volume(np.concatenate([points[side], rim])) for side in (heights < level, heights >= level)
-            )
-            if saving > best.saving:
-                best = _Piece(triangles, whole, saving, normal, float(level))
-    return best
+    normals = [*np.eye(3), np.linalg.eigh(np.cov(points.T))[1][:, -1]]
+    cuts = [(n, float(level)) for n in normals for level in (points @ n).min() + CUTS * np.ptp(points @ n)]
+    normal, level = min(cuts, key=remaining)
+    halves = [clip(triangles, side * normal, side * level + 1e-7) for side in (1, -1)]
+    return volume(triangles.reshape(-1, 3)) - sum(volume(half.reshape(-1, 3)) for half in halves), halves
 
 
 def decompose(triangles: Floats, most: int, worthwhile: float) -> list[Hull]:
     """Cut a surface into at most `most` hulls, for as long as a cut saves the `worthwhile` share of the first."""
-    if most == 1:
-        return [small_hull(triangles.reshape(-1, 3))]
-    pieces = [_piece(triangles)]
-    least = worthwhile * pieces[0].volume
+    least = worthwhile * volume(triangles.reshape(-1, 3))
+    pieces: list[Floats] = [triangles]
+    cuts: list[tuple[float, list[Floats]]] = []
     while len(pieces) < most:
-        piece = pieces[index := int(np.argmax([each.saving for each in pieces]))]
-        if piece.saving <= least:
+        cuts += map(_best_cut, pieces[len(cuts) :])
+        index = int(np.argmax([saving for saving, _ in cuts]))
+        saving, halves = cuts.pop(index)
+        if saving <= least:
             break
-        halves = [clip(piece.triangles, side * piece.normal, side * piece.level + 1e-7) for side in (1, -1)]
-        pieces[index : index + 1] = map(_piece, halves)
-    return [small_hull(piece.triangles.reshape(-1, 3)) for piece in pieces]
+        pieces = [*pieces[:index], *pieces[index + 1 :], *halves]
+    return [small_hull(piece.reshape(-1, 3)) for piece in pieces]

@@ -32,7 +32,7 @@ def flange_face(description: Description, limb: Limb) -> Frame:
         return bool(np.linalg.norm(np.cross(origin, outwards)) < ON_AXIS and origin @ outwards > depth - NEAR_FACE)
 
     def fitness(name: str) -> tuple[bool, float]:
-        return bool(palm_from[name][:3, 2] @ outwards > 0.999), -abs(palm_from[name][:3, 3] @ outwards - depth)
+        return bool(palm_from[name][:3, 2] @ outwards > 0.999), -abs(float(palm_from[name][:3, 3] @ outwards) - depth)
 
     frames = [name for name in reversed(description.body(limb.palm)) if at_face(name)]
     link = max(frames, key=fitness, default=limb.palm)

@@ -56,9 +56,9 @@ def build_gripper(description: Description, limb: Limb) -> tuple[Gripper, Frame]
         tip=round(max(pad.reach for pad in pads), 5),
     )
     description.note(
-        f"{jaws[0].link} and {jaws[1].link} are taken for the jaws: they open to {gripper.max_width * 1000:.0f} mm as "
-        f"{driven} {'rises' if opening > 0 else 'falls'}, and the tool frame is between their pads, "
-        f"{gripper.tip * 1000:.0f} mm from the tips."
+        f"{jaws[0].link} and {jaws[1].link} are taken for the jaws: they open from {travel[0].width * 1000:.0f} to "
+        f"{gripper.max_width * 1000:.0f} mm as {driven} {'rises' if opening > 0 else 'falls'}, and the tool frame "
+        f"is between their pads, {gripper.tip * 1000:.0f} mm from the tips."
     )
     description.note(f"The pads' friction of {FRICTION} is assumed.")
     carrier_from_tool = invert(at_rest[limb.carrier]) @ base_from_tool @ transform(origin)

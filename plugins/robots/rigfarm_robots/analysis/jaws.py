@@ -53,9 +53,7 @@ def find_jaws(description: Description, limb: Limb) -> tuple[Jaw, Jaw]:
     ends = sorted((max(branch, key=reach.__getitem__) for branch in branches), key=reach.__getitem__, reverse=True)
     fingers = [link for link in ends if link != limb.palm and reach[link] > reach[ends[0]] - TIP_LENGTH]
     if len(fingers) > 2:
-        raise InputError(
-            f"it has {len(fingers)} fingers: {listing(fingers)}. Only grippers with two jaws are read yet."
-        )
+        raise InputError(f"it has {len(fingers)} fingers: {listing(fingers)}. Only grippers with two jaws can be read.")
 
     def jaw(link: str) -> Jaw:
         tip = clouds[link][heights[link] > reach[link] - TIP_LENGTH]
@@ -110,7 +108,7 @@ def _pair(description: Description, leader: str, other: str, jaws: tuple[Jaw, Ja
     across = np.subtract(*(apply(base_from[jaw.link], jaw.tip) for jaw in jaws))
     first, second = velocity(leader, jaws[0]), velocity(other, jaws[1])
     across = across if np.linalg.norm(across) > TIP_LENGTH else first
-    multiplier = -np.sign((first @ across) * (second @ across)) * (b.upper - b.lower) / (a.upper - a.lower)
+    multiplier = -float(np.sign((first @ across) * (second @ across))) * (b.upper - b.lower) / (a.upper - a.lower)
     offset = middle[other] - multiplier * middle[leader]
     if not multiplier:
         raise InputError(f"{leader} and {other} are taken for a gripper's, but do not move its jaws together.")

@@ -63,7 +63,7 @@ def _loads(description: Description, arm: Sequence[str]) -> tuple[Floats, Floats
     payload = PAYLOAD_SHARE * sum(inertia.mass for _, inertia in carried[0])
     limits = np.array([(joints[name].lower, joints[name].upper) for name in arm])
     most = np.zeros((2, len(arm)))
-    for values in np.random.default_rng(0).uniform(*limits.T, (POSES, len(arm))):
+    for values in np.random.default_rng(0).uniform(limits[:, 0], limits[:, 1], (POSES, len(arm))):
         base_from = kinematics(dict(zip(arm, values, strict=True)))
         moments = {name: inertia.mass * apply(base_from[name], inertia.centre) for name, inertia in carried[0]}
         for index, (name, owner) in enumerate(zip(arm, owners, strict=True)):

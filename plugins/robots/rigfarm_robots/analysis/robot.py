@@ -5,6 +5,7 @@ from rigfarm_robots.analysis.colliders import add_colliders
 from rigfarm_robots.analysis.exclusions import excluded_pairs
 from rigfarm_robots.analysis.flange import flange_face, flange_under
 from rigfarm_robots.analysis.gripper import build_gripper
+from rigfarm_robots.analysis.magnitudes import check_magnitudes
 from rigfarm_robots.analysis.masses import repair_masses
 from rigfarm_robots.analysis.motors import rate_arm, rate_gripper
 from rigfarm_robots.analysis.skeleton import find_limb, repair_limits, stand_on_base
@@ -13,6 +14,7 @@ from rigfarm_robots.description import Description
 
 def analyse(description: Description) -> Robot:
     """Find the arm and the gripper, and make up for what the description lacks."""
+    check_magnitudes(description)
     stand_on_base(description)
     repair_limits(description)
     limb = find_limb(description)

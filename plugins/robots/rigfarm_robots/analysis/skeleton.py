@@ -13,7 +13,8 @@ from rigfarm_robots.analysis.clouds import body_triangles, scatter, unit
 from rigfarm_robots.analysis.linkage import coupled_groups
 from rigfarm_robots.description import UNLIMITED, Description, Kinematics, listing
 
-LONGEST_LINK = 5.0
+BACKLASH = math.radians(2)
+"""A hinge with less travel only stands for the play in a gear."""
 FEWEST_ARM_JOINTS = 4
 """A branch with as many motors in a row is an arm or a finger of a hand, and no jaw."""
 FINGER_LENGTH = 0.25
@@ -38,8 +39,6 @@ def stand_on_base(description: Description) -> None:
     """Put the robot's base at the origin: drop the empty frames above it, unless they turn it upright."""
     if not description.joints:
         raise InputError("it has no joint that moves.")
-    if far := [name for name, link in description.links.items() if math.hypot(*link.pose.xyz) > LONGEST_LINK]:
-        raise InputError(f"{far[0]} is over {LONGEST_LINK:g} m from its parent. Lengths must be in metres.")
     base = description.base
     children = [link for link in description.links.values() if link.parent == base]
     if not base.lower().startswith(WORLD) or description.shapes(base) or len(children) != 1 or children[0].joint:
@@ -59,7 +58,9 @@ def repair_limits(description: Description) -> None:
     followers = {tie.follower for tie in description.ties}
     endless, stuck = [], []
     for name, joint in description.joints.items():
-        if joint.lower == joint.upper and name not in followers and joint.lower != 0:
+        play = BACKLASH if joint.kind == "revolute" else 1e-6
+        # Exporters write two zeros for a joint whose limits were never filled in.
+        if 0 <= joint.upper - joint.lower < play and name not in followers and (joint.lower or joint.upper):
             stuck.append(name)
         elif joint.lower >= joint.upper or joint.upper >= UNLIMITED:
             if joint.kind == "prismatic" and name not in followers:
@@ -127,13 +128,13 @@ def _refuse_hand_or_arms(description: Description, jointed: list[list[str]], lon
     arms = [branch for branch in long if length(branch) > FINGER_LENGTH]
     if len(arms) > 1:
         raise InputError(
-            f"it has {len(arms)} arms or legs, from {listing(arm[0] for arm in arms)}. Only one arm is read yet: "
+            f"it has {len(arms)} arms or legs, from {listing(arm[0] for arm in arms)}. Only single arms can be read: "
             "give a description of one, and name it twice in the rig."
         )
     if len(long) > 1 or (not arms and len(jointed) > 2):
         raise InputError(
             f"it has a hand with {len(jointed)} jointed fingers, from {listing(finger[0] for finger in jointed)}. "
-            "Only grippers with two jaws are read yet."
+            "Only grippers with two jaws can be read."
         )
 
 

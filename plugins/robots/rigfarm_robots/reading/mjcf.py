@@ -1,5 +1,6 @@
 """MJCF."""
 
+from collections import Counter
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -35,6 +36,7 @@ from rigfarm_robots.reading.mjcf_compiler import Compiled, compile_mjcf
 
 GEOM, JOINT, EQUALITY, DRIVE = mujoco.mjtGeom, mujoco.mjtJoint, mujoco.mjtEq, mujoco.mjtTrn
 FIRST_HIDDEN_GROUP = 3
+FURNITURE_JOINTS = 3
 WORLD_LINK = "world_link"
 
 
@@ -63,9 +65,10 @@ class _Reader:
 
     def read_bodies(self) -> None:
         model, description = self.model, self.description
-        roots = {
-            model.body_rootid[model.jnt_bodyid[i]] for i in range(model.njnt) if model.jnt_type[i] != JOINT.mjJNT_FREE
-        }
+        jointed = Counter(model.body_rootid[model.jnt_bodyid[model.jnt_type != int(JOINT.mjJNT_FREE)]].tolist())
+        most = max(jointed.values(), default=0)
+        # Beside an arm, what has only a joint or two is furniture.
+        roots = {root for root, count in jointed.items() if count > FURNITURE_JOINTS or most <= FURNITURE_JOINTS}
         ours = [body for body in range(1, model.nbody) if model.body_rootid[body] in roots]
         description.links[WORLD_LINK] = Link(name=WORLD_LINK, parent=WORLD)
         # Converted URDFs leave the base's shapes in the world, and start with a body that turns.
@@ -142,7 +145,7 @@ class _Reader:
 
     def _shapes(self, body: int) -> None:
         model, visuals, solids = self.model, [], []
-        for geom in np.flatnonzero(model.geom_bodyid == body):
+        for geom in np.flatnonzero(model.geom_bodyid == body).tolist():
             if (body == 0 and model.geom_type[geom] != GEOM.mjGEOM_MESH) or not (shape := self._shape(geom)):
                 continue
             if model.geom_contype[geom] or model.geom_conaffinity[geom]:
@@ -166,7 +169,7 @@ class _Reader:
         material = Material(color=np.clip(self._rgba(geom)[:3], 0, 1).astype(float).round(4).tolist())
         if model.geom_type[geom] != GEOM.mjGEOM_MESH:
             geometry = _primitive(model.geom_type[geom], model.geom_size[geom])
-            return geometry and Visual(geometry=geometry, pose=Pose.of(body_from_geom), material=material)
+            return Visual(geometry=geometry, pose=Pose.of(body_from_geom), material=material) if geometry else None
         index = model.geom_dataid[geom]
         if mesh := self.compiled.meshes.get(model.mesh(index).name):
             # MuJoCo moves each mesh to its centre of mass, and the geom with it.
@@ -198,7 +201,9 @@ class _Reader:
         """MuJoCo measures both joints from their reference positions."""
         shifted = np.polynomial.Polynomial(coefficients)(np.polynomial.Polynomial([-self._reference(leader), 1]))
         polynomial = (shifted + self._reference(follower)).trim()
-        self.description.ties.append(Tie(self.joints[follower], self.joints[leader], tuple(polynomial.coef.tolist())))
+        self.description.ties.append(
+            Tie(self.joints[follower], self.joints[leader], tuple(polynomial.coef.astype(float).tolist()))
+        )
 
     def _tendon(self, tendon: int) -> dict[int, float]:
         """The joints of a fixed tendon, with their coefficients."""

@@ -13,11 +13,12 @@ from rigfarm.model import Image, Mesh
 from rigfarm_robots.description import MAX_LINKS, Description
 from rigfarm_robots.reading.files import Files
 from rigfarm_robots.reading.mesh_file import Meshes, joined, read_texture
-from rigfarm_robots.reading.xml_file import read_xml
+from rigfarm_robots.reading.xml_file import LARGEST_NUMBER, read_xml
 
 MAX_INCLUDES = 100
 SECTIONS = {"compiler", "default", "asset", "worldbody", "contact", "equality", "tendon", "actuator"}
 IGNORED = {"light", "camera", "texture", "layer", "skin", "pair"}
+PLACEMENTS = {"pos", "quat", "euler", "axis", "size", "scale", "range", "ref", "anchor", "polycoef", "mass"}
 REFUSED = {"plugin", "attach", "model", "replicate", "composite", "flexcomp", "hfield"}
 
 
@@ -45,6 +46,9 @@ def compile_mjcf(root: Element, files: Files, description: Description) -> Compi
     try:
         spec = mujoco.MjSpec.from_string(tostring(root, encoding="unicode"))
         meshes = {mesh.name: _fill(mesh, loader, folder) for mesh in spec.meshes if mesh.file}
+        if "angle" not in settings and _in_radians(spec):
+            spec.compiler.degree = False
+            description.note("The file names no unit for its angles, and they are too small for degrees: radians.")
         spec.compiler.fusestatic = spec.compiler.discardvisual = False
         # What MuJoCo would refuse is let through here, so that it is repaired with a note as in any other format.
         spec.compiler.boundmass, spec.compiler.boundinertia = max(spec.compiler.boundmass, 1e-9), 1e-14
@@ -54,6 +58,12 @@ def compile_mjcf(root: Element, files: Files, description: Description) -> Compi
         raise InputError(f"MuJoCo refuses it: {' '.join(str(error).removeprefix('Error: ').split())}") from error
     loader.add_notes(description)
     return Compiled(model, meshes, textures, keyframes)
+
+
+def _in_radians(spec: Any) -> bool:
+    """Parts that are meant to be merged into another file leave the unit to it."""
+    limits = [joint.range for joint in spec.joints if joint.type == mujoco.mjtJoint.mjJNT_HINGE]
+    return bool(0 < np.abs(limits).max(initial=0) < 2.01 * np.pi)
 
 
 def _include(parent: Element, files: Files, folder: str, seen: list[Path]) -> None:
@@ -96,10 +106,20 @@ def _strip(root: Element) -> None:
         if element.tag in REFUSED or "builtin" in element.attrib:
             raise InputError(f"<{element.tag}> is not read. Give the robot by itself, in plain bodies and mesh files.")
         element[:] = [child for child in element if child.tag not in IGNORED]
+        for key, text in element.attrib.items():
+            if key in PLACEMENTS and not all(abs(value) < LARGEST_NUMBER for value in _values(text)):
+                raise InputError(f'<{element.tag} {key}="{text:.80}">: expected ordinary numbers.')
         if element.tag == "material":
             element.attrib.pop("texture", None)
         if element.tag == "mesh" and "file" in element.attrib:
             element.attrib.setdefault("name", _stem(element.attrib["file"]))
+
+
+def _values(text: str) -> list[float]:
+    try:
+        return [float(word) for word in text.split()]
+    except ValueError:
+        return [np.nan]
 
 
 def _stem(reference: str) -> str:

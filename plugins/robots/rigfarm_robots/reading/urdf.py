@@ -49,7 +49,7 @@ def _refuse_xacro(root: Element) -> None:
     for part in root:
         for element in part.iter() if part.tag in ("link", "joint") else [part]:
             if element.tag.startswith("xacro:") or any("${" in value for value in element.attrib.values()):
-                raise InputError("this is xacro, which is not read yet. Expand it first: `xacro FILE > robot.urdf`.")
+                raise InputError("this is xacro, which is never evaluated. Expand it first: `xacro FILE > robot.urdf`.")
 
 
 def _own(link: str) -> str:
@@ -145,8 +145,8 @@ def _joint(element: Element | None, description: Description) -> Joint | None:
         name=name,
         kind="prismatic" if kind == "prismatic" else "revolute",
         axis=(axis / np.linalg.norm(axis)).tolist(),
-        lower=number(limit, "lower", 0) if limited else -UNLIMITED,
-        upper=number(limit, "upper", 0) if limited else UNLIMITED,
+        lower=max(number(limit, "lower", 0), -UNLIMITED) if limited else -UNLIMITED,
+        upper=min(number(limit, "upper", 0), UNLIMITED) if limited else UNLIMITED,
         effort=max(number(limit, "effort", 0), 0) or UNRATED,
         speed=max(number(limit, "velocity", 0), 0) or UNRATED,
         damping=max(number(dynamics, "damping", 0), 0),

@@ -1,6 +1,5 @@
 """XML as plain elements: no entities, nothing fetched, and a limit on size and depth."""
 
-import math
 import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -12,6 +11,8 @@ from rigfarm.model import read_text
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 128
 MAX_ELEMENTS = 100_000
+LARGEST_NUMBER = 1e40
+"""Exporters write the largest single-precision number for a limit that there is not."""
 
 # Makers' files have `--` inside comments and text before the declaration, which their own tools let pass.
 _COMMENT_OR_DECLARATION = re.compile(r"<!--.*?(?:-->|\Z)|<\?xml\s.*?(?:\?>|\Z)", re.DOTALL)
@@ -74,7 +75,7 @@ def numbers(element: Element | None, key: str, default: tuple[float, ...]) -> tu
         values = tuple(float(word) for word in words)
     except ValueError:
         values = ()
-    if len(values) != len(default) or not all(map(math.isfinite, values)):
+    if len(values) != len(default) or not all(abs(value) < LARGEST_NUMBER for value in values):
         wanted = f"{len(default)} numbers" if len(default) > 1 else "a number"
         raise InputError(f'<{element.tag} {key}="{text:.80}">: expected {wanted}.')
     return values
