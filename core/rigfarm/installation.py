@@ -21,6 +21,11 @@ _LIBRARIES = {
     "pyarrow": ("pyarrow.parquet", "datasets"),
 }
 """By package: the compiled libraries that core depends on, each with its module and its use."""
+_EXTRAS = {
+    "gymnasium": ("gymnasium", "the Gymnasium environment"),
+    "dm-control": ("dm_env", "the dm_control environment"),
+}
+"""The same for the extras that no plugin answers for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +76,7 @@ class Diagnosis:
             checks.append(_encoder())
         if {"numpy", "scipy"} <= passed:
             checks += [_cache(), *_plugins(load_registry())]
+        checks += [_extra(package, *entry) for package, entry in _EXTRAS.items()]
         return cls(passed=all(check.passed for check in checks if check.required), checks=tuple(checks))
 
 
@@ -81,6 +87,14 @@ def _library(package: str, module: str, use: str) -> Check:
         return Check(package, False, f"{error}. Run: pip install --force-reinstall {package}")
     top = importlib.import_module(imported.__name__.partition(".")[0])
     return Check(package, True, f"{getattr(top, '__version__', 'installed')}, for {use}")
+
+
+def _extra(name: str, module: str, use: str) -> Check:
+    try:
+        version = importlib.import_module(module).__version__
+    except Exception as error:
+        return Check(name, False, f"{error}. For {use}, run: pip install 'rigfarm[{name}]'", required=False)
+    return Check(name, True, f"{module} {version}, for {use}", required=False)
 
 
 def _encoder() -> Check:
