@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from rigfarm.errors import RigfarmError
-from rigfarm.model import Robot, cache_folder, read_yaml, validate
+from rigfarm.model import Humanoid, Robot, cache_folder
 from rigfarm_robots import store
-from rigfarm_robots.builtin.sheet import Sheet
+from rigfarm_robots.builtin.sheet import HumanoidSheet, MirrorSheet, Sheet, read_sheet
 from rigfarm_robots.builtin.skin import Skin, download_skin, read_skin
 
 log = logging.getLogger(__name__)
@@ -23,18 +23,18 @@ class BuiltinRobot:
         self._path = path
 
     @cached_property
-    def _sheet(self) -> Sheet:
-        return validate(Sheet, read_yaml(self._path), self._path)
+    def _sheet(self) -> Sheet | HumanoidSheet | MirrorSheet:
+        return read_sheet(self._path)
 
     @cached_property
-    def _own(self) -> Robot:
+    def _own(self) -> Robot | Humanoid:
         return self._sheet.robot(self.name)
 
     @property
     def _skin_path(self) -> Path:
         return cache_folder() / "meshes" / self.name / "skin.zip"
 
-    def load(self) -> Robot:
+    def load(self) -> Robot | Humanoid:
         """The robot, in the maker's meshes where they have been fetched."""
         if skin := store.load(self._skin_path, Skin):
             return skin.on(self._own)

@@ -6,8 +6,9 @@ A solid along one axis gives its sections in the other two, in the order x, y, z
 from typing import Literal
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from rigfarm.model import Box, Collider, Data, Floats, Hull, Mesh, Pose, Vec2, Vec3, hull_mesh, lathe
+from rigfarm.model import Box, Capsule, Collider, Data, Floats, Hull, Mesh, Pose, Vec2, Vec3, hull_mesh, lathe
 
 MM = 1e-3
 VISUAL_ARC_STEPS = 6
@@ -103,6 +104,23 @@ class Plate(Solid):
                 reach = max(radius - inset, 0)
                 points += [(x + reach * np.cos(angle), y + reach * np.sin(angle), z) for angle in angles]
         return hull_mesh(np.unique(points, axis=0))
+
+
+class Rod(Data):
+    """A capsule, which is the cheapest shape to collide."""
+
+    rod: tuple[Vec3, Vec3]
+    """The centres of its round ends."""
+    radius: float
+    friction: float = 0.5
+
+    def colliders(self) -> list[Collider]:
+        """The capsule, in metres in the link's frame."""
+        start, end = np.array(self.rod) * MM
+        wxyz = Rotation.align_vectors(end - start, (0, 0, 1))[0].as_quat(scalar_first=True)
+        capsule = Capsule(radius=self.radius * MM, length=float(np.linalg.norm(end - start)))
+        pose = Pose(xyz=((start + end) / 2).tolist(), wxyz=wxyz.tolist())
+        return [Collider(geometry=capsule, pose=pose, friction=self.friction)]
 
 
 def _skinned(rings: Floats) -> Mesh:
