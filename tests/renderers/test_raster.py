@@ -125,7 +125,8 @@ def test_a_carried_camera_sees_what_a_fixed_one_does(piper_dual, eye, seed):
         each.rgb().astype(int)
         for each in pictures(rollout, styled(rollout, "random", seed=seed).but(cameras=cams)).values()
     )
-    assert np.abs(fixed - carried).mean() < 1
+    # A still layer has more samples, so single pixels on edges differ.
+    assert np.abs(cv2.blur((fixed - carried).astype(float), (5, 5))).mean() < 1
     assert (fixed.sum(axis=2) > 0).all()
 
 
@@ -142,9 +143,11 @@ def test_colour_and_mask_land_where_opencv_projects(piper_dual, distortion, size
     expected = cv2.projectPoints(
         point[None], pose[:3, :3], pose[:3, 3], np.array(cam.K), np.array(distortion or [0.0] * 4)
     )
-    for seen in (redness(picture.rgb().astype(int)) > 70, picture.mask() == rollout.link_index["ball"]):
+    # A mask cannot be interpolated, so bending it rounds its edges to whole pixels a second time.
+    colour, mask = picture.rgb()[..., 1] < 80, picture.mask() == rollout.link_index["ball"]
+    for seen, tolerance in ((colour, 0.4), (mask, 0.8 if distortion else 0.4)):
         assert seen.shape == size[::-1]
-        assert np.argwhere(seen).mean(axis=0)[::-1] == pytest.approx(expected[0].ravel(), abs=0.5)
+        assert np.argwhere(seen).mean(axis=0)[::-1] == pytest.approx(expected[0].ravel(), abs=tolerance)
     assert (picture.yuv() == to_yuv(np.ascontiguousarray(picture.rgb()))).all()
 
 
