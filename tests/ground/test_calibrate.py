@@ -6,10 +6,16 @@ import pytest
 
 from ground.synthetic import Stills, backdrop, error_of, random_camera, random_joints, recorded_camera, recording_of
 from rigfarm.errors import InputError
-from rigfarm.ground import calibrate, load_scene
+from rigfarm.ground import calibrate, fit, load_scene
 
 SMALL = (400, 300)
 BARREL = (-0.25, 0.08, 0.001, -0.001, 0.0)
+
+
+@pytest.fixture(autouse=True)
+def first_search_only(monkeypatch):
+    """Good fits must not need the longer searches, and poor ones would wait for them."""
+    monkeypatch.setattr(fit, "SEARCHES", fit.SEARCHES[:1])
 
 
 def staged(rig, seed, stills=5, spread=0.7, **options):

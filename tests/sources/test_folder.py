@@ -142,6 +142,13 @@ def test_delimited_text_is_read_exactly(rows, marks, header):
     assert TextTable.parse(Path("q.csv"), "\n".join(map(marks[0].join, lines))).numbers(None).tolist() == rows
 
 
+def test_a_spreadsheet_s_error_is_no_comment_and_an_empty_column_is_named():
+    table = TextTable.parse(Path("q.csv"), "# take 1\ntime,a,b,c\n#DIV/0!,1,2,\n0.5,3,4,\n#N/A,5,6,\n")
+    assert table.numbers(["a", "b"]).tolist() == [[1, 2], [3, 4], [5, 6]]
+    with pytest.raises(InputError, match='"c" is empty'):
+        table.numbers(["c"])
+
+
 def test_a_real_episode_of_videos_and_json_lines(shared, registry, tmp_path):
     urdf = shared / "robots/panda/panda_description/urdf/panda.urdf"
     (tmp_path / "rig.yaml").write_text(f"version: 1\narms: {{arm: {{robot: '{urdf}'}}}}")

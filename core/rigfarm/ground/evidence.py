@@ -14,7 +14,7 @@ from rigfarm.model import Array, Camera, Floats
 
 SPECK = 0.004
 """Blobs and holes below this share of a mask are noise."""
-OUTLINE_POINTS = 500
+OUTLINE_POINTS = 350
 TANGENT_SPAN = 3
 
 

@@ -9,7 +9,6 @@ from rigfarm.ground.balls import Balls, inner_balls
 from rigfarm.model import Array, Camera, Floats, Link, Recording, Rig, forward_kinematics
 from rigfarm.optics import Shapes
 
-DETAIL = (0.0002, 0.001, 0.004)
 BALLS_AN_ARM = 40
 
 
@@ -19,7 +18,8 @@ class Figure:
     def __init__(self, rig: Rig, recording: Recording) -> None:
         self.rig, self.recording = rig, recording
         self.parts = [Link(name=link.name, visuals=(visual,)) for link in rig.links for visual in link.visuals]
-        self._shapes = Shapes(self.parts, DETAIL)
+        # Unsimplified, since an outline that is slightly off all round would bias the pose.
+        self._shapes = Shapes(self.parts)
 
     def posed(
         self, frames: Sequence[int], widths: Mapping[str, float] = {}, offsets: Mapping[str, float] = {}

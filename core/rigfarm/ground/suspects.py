@@ -12,7 +12,8 @@ from rigfarm.model import Floats, joints_of, transform
 
 FOCAL_FACTORS = (0.7, 0.8, 0.9, 1.11, 1.25, 1.43)
 JOINT_OFFSET = 0.12
-STEPS = 6
+STEPS = 4
+HOPELESS = 1.1
 CLEARLY = 0.8
 """A suspect is named if it leaves at most this share of the outlines' distance."""
 HARMLESS_SHIFT, HARMLESS_TURN = 0.04, np.radians(2)
@@ -36,9 +37,13 @@ def find_suspect(
     edges = aligner.edges(pose, used)
     if edges is None:
         return None
-    least, suspect = CLEARLY * _distance(aligner, pose, used), None
+    present = _distance(aligner, pose, used)
+    least, suspect = CLEARLY * present, None
     for change, check, changed, start in _changes(aligner, pose, edges.points[:, 2].mean(), frames, widths):
-        other = changed.refine(start, used, STEPS)
+        other = changed.refine(start, used, STEPS // 2)
+        if _distance(changed, other, used) > HOPELESS * present:
+            continue
+        other = changed.refine(other, used, STEPS)
         metres, radians = apart(pose, other)
         distance = _distance(changed, other, used)
         if distance < least and (metres > HARMLESS_SHIFT or radians > HARMLESS_TURN):
@@ -61,8 +66,9 @@ def _changes(
         )
     joints = joints_of(figure.rig.links)
     for arm in figure.rig.arms:
-        # The joints nearer the tool move too little of the robot to carry the camera with them.
-        for name in arm.joints[:4]:
+        # Joints near the tool move too little to carry the camera with them, and a lone arm's first joint turns the
+        # whole robot, which no mask tells from a turn of the camera.
+        for name in arm.joints[len(figure.rig.arms) == 1 : 4]:
             for offset in (JOINT_OFFSET, -JOINT_OFFSET) if joints[name].kind == "revolute" else ():
                 yield (
                     f"{np.degrees(offset):+.0f}° on {name}",

@@ -18,6 +18,8 @@ COMMA_NUMBER = r"[-+]?[0-9]+(,[0-9]+)?([eE][-+]?[0-9]+)?"
 ONE_COMMA_NUMBER = re.compile(COMMA_NUMBER)
 SPACED_COMMA_NUMBERS = re.compile(rf"{COMMA_NUMBER}( +{COMMA_NUMBER})+")
 TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\x1a": None})
+# A spreadsheet's error, such as #N/A or #DIV/0!, begins a row and no comment.
+COMMENT = re.compile(r"%|#(?!N/A|NV\b|[A-Z/0]+[!?])")
 SAMPLED_LINES = 50
 
 
@@ -59,7 +61,7 @@ class TextTable:
 
 def _split(path: Path, text: str) -> tuple[list[_Row], list[_Row]]:
     lines = {n: line.strip(" ") for n, line in enumerate(text.translate(TYPOGRAPHY).split("\n"), 1) if line.strip()}
-    comments = {n: lines.pop(n).lstrip("#% ") for n in list(lines) if lines[n][0] in "#%"}
+    comments = {n: lines.pop(n).lstrip("#% ") for n in list(lines) if COMMENT.match(lines[n])}
     delimiter = _delimiter(path, lines)
     rows = [row for n, line in lines.items() if any((row := _row(path, n, line, delimiter)).cells)]
     start = _first_numbers(rows)
@@ -143,9 +145,11 @@ def _column(path: Path, column: int | str, headers: Sequence[_Row], width: int) 
     named = [row for row in headers if len(row.cells) >= width]
     for row in reversed(named):
         for fold in (str, str.casefold):
-            places = [index for index, cell in enumerate(row.cells[:width]) if fold(cell) == fold(column.strip())]
+            places = [index for index, cell in enumerate(row.cells) if fold(cell) == fold(column.strip())]
             if len(places) > 1:
                 raise InputError(f'{path}: line {row.line}: two columns are called "{column}". Give its number.')
+            if places and places[0] >= width:
+                raise InputError(f'{path}: the column "{column}" is empty.')
             if places:
                 return places[0]
     if not named:
