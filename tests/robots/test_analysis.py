@@ -143,3 +143,10 @@ def test_a_bent_part_is_cut_and_a_straight_one_is_not():
     bent = np.concatenate([straight, straight[..., ::-1]])
     assert len(decompose(straight, 3, 0.12)) == 1
     assert sum(volume(np.array(hull.points)) for hull in decompose(bent, 3, 0.12)) < 0.5 * volume(bent.reshape(-1, 3))
+
+
+def test_a_jaw_with_room_to_spare_still_mirrors_the_other(tmp_path):
+    head, _, tail = sliders().rpartition('lower="0"')
+    gripper = read(tmp_path, urdf(arm(), f'{head}lower="-0.03"{tail}')).gripper
+    assert gripper.max_width == pytest.approx(0.08)
+    assert gripper.centre(0.08) == pytest.approx(0, abs=1e-6)

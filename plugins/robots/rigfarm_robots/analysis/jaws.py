@@ -108,10 +108,15 @@ def _pair(description: Description, leader: str, other: str, jaws: tuple[Jaw, Ja
     across = np.subtract(*(apply(base_from[jaw.link], jaw.tip) for jaw in jaws))
     first, second = velocity(leader, jaws[0]), velocity(other, jaws[1])
     across = across if np.linalg.norm(across) > TIP_LENGTH else first
-    multiplier = -float(np.sign((first @ across) * (second @ across))) * (b.upper - b.lower) / (a.upper - a.lower)
-    offset = middle[other] - multiplier * middle[leader]
-    if not multiplier:
+    multiplier = -float(np.sign((first @ across) * (second @ across)))
+    if not multiplier or a.kind != b.kind:
         raise InputError(f"{leader} and {other} are taken for a gripper's, but do not move its jaws together.")
+    # Jaws whose limits do not mirror each other either have their zeros apart, or one has room to spare.
+    lower, upper = sorted((multiplier * b.lower, multiplier * b.upper))
+    alike = np.isclose(upper - lower, a.upper - a.lower, rtol=0.05) or not max(lower, a.lower) < min(upper, a.upper)
+    offset = middle[other] - multiplier * middle[leader] if alike else 0.0
+    shift = multiplier * offset
+    description.amend_joint(leader, lower=max(a.lower, lower - shift), upper=min(a.upper, upper - shift))
     for name, joint in joints.items():
         if name == other or (joint.mimic and joint.mimic.leader == other):
             own = joint.mimic or Mimic(leader=other)
@@ -122,5 +127,5 @@ def _pair(description: Description, leader: str, other: str, jaws: tuple[Jaw, Ja
             )
             description.amend_joint(name, mimic=mimic)
     # One motor now does the work of two.
-    description.amend_joint(leader, effort=min(a.effort + b.effort * abs(multiplier), UNRATED))
+    description.amend_joint(leader, effort=min(a.effort + b.effort, UNRATED))
     description.note(f"Nothing ties the jaws together, so {other} is taken to follow {leader} times {multiplier:.3g}.")
