@@ -25,6 +25,7 @@ from rigfarm.model.links import (
     subtree,
 )
 from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, vertices_of
+from rigfarm.model.mounting import renamed
 from rigfarm.model.reading import read_text, read_yaml, validate
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
 from rigfarm.model.rig import Arm, Channel, Rig
@@ -131,6 +132,7 @@ __all__ = [
     "random_stream",
     "read_text",
     "read_yaml",
+    "renamed",
     "rigid_bodies",
     "rotation_about",
     "subtree",

@@ -21,9 +21,9 @@ from rigfarm.model import (
     Visual,
     hand_tool,
     read_yaml,
+    renamed,
     validate,
 )
-from rigfarm.model.mounting import renamed
 from rigfarm_robots.builtin.mirror import mirrored_hand
 from rigfarm_robots.builtin.skin import SkinSource
 from rigfarm_robots.builtin.solids import Lathe, Loft, Plate, Rod
