@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rigfarm.model import Box, Capsule, Collider, Data, Floats, Hull, Mesh, Pose, Vec2, Vec3, hull_mesh, lathe
+from rigfarm.model import Array, Box, Capsule, Collider, Data, Floats, Hull, Mesh, Pose, Vec2, Vec3, hull_mesh, lathe
 
 MM = 1e-3
 VISUAL_ARC_STEPS = 6
@@ -61,10 +61,12 @@ class Lathe(Solid):
     lathe: tuple[Vec2, ...]
     """(position along the axis, radius), rising. Both ends are closed."""
     at: Vec2 = (0.0, 0.0)
+    smooth: bool = False
+    """Doubles the sides, for a large part."""
 
     def _along_z(self, steps: int) -> Mesh:
         profile = [(0.0, self.lathe[0][0]), *((radius, z) for z, radius in self.lathe), (0.0, self.lathe[-1][0])]
-        mesh = lathe(profile, sides=4 * steps)
+        mesh = lathe(profile, sides=4 * steps * (2 if self.smooth else 1))
         return Mesh(vertices=mesh.vertices + np.array([*self.at, 0]), faces=mesh.faces, normals=mesh.normals)
 
 
@@ -73,17 +75,14 @@ class Loft(Solid):
 
     loft: tuple[tuple[float, float, float, float, float, float], ...]
     """(position along the axis, from and to in the first direction, from and to in the second, corner radius)."""
+    smooth: bool = False
+    """Whether the skin curves through the sections, as a moulded shell does."""
 
     def _along_z(self, steps: int) -> Mesh:
-        rounded = any(section[5] for section in self.loft)
-        angles = (np.arange(4)[:, None] + (np.linspace(0, 1, steps // 2 + 2) if rounded else np.zeros(1))) * np.pi / 2
-        rings = []
-        for z, left, right, low, high, radius in self.loft:
-            inset = radius * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-            centres = np.array([(right, high), (left, high), (left, low), (right, low)]) + inset
-            ring = (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], axis=-1)).reshape(-1, 2)
-            rings.append(np.column_stack([ring, np.full(len(ring), z)]))
-        return _skinned(np.array(rings))
+        sections = np.array(self.loft)
+        if self.smooth:
+            return _moulded(sections, steps)
+        return _skinned(_rings(sections, _corner_angles(steps // 2 + 2 if sections[:, 5].any() else 1)))
 
 
 class Plate(Solid):
@@ -123,17 +122,51 @@ class Rod(Data):
         return [Collider(geometry=capsule, pose=pose, friction=self.friction)]
 
 
-def _skinned(rings: Floats) -> Mesh:
-    """Close a stack of convex, counter-clockwise rings (R x N x 3) that rises along z."""
-    count, size = rings.shape[:2]
+def _corner_angles(points: int) -> Floats:
+    return (np.arange(4)[:, None] + np.linspace(0, 1, points)) * np.pi / 2
+
+
+def _rings(sections: Floats, angles: Floats) -> Floats:
+    rings = []
+    for z, left, right, low, high, radius in sections:
+        inset = radius * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        centres = np.array([(right, high), (left, high), (left, low), (right, low)]) + inset
+        ring = (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], axis=-1)).reshape(-1, 2)
+        rings.append(np.column_stack([ring, np.full(len(ring), z)]))
+    return np.array(rings)
+
+
+def _moulded(sections: Floats, steps: int) -> Mesh:
+    """A skin with a ring between each two sections, and with the normals of the curved surface."""
+    from scipy.interpolate import PchipInterpolator
+
+    curve, angles = PchipInterpolator(sections[:, 0], sections), _corner_angles(steps + 1)
+    places = np.sort(np.concatenate([sections[:, 0], (sections[1:, 0] + sections[:-1, 0]) / 2]))
+    rings, slopes = _rings(curve(places), angles), _rings(curve(places, 1), angles)
+    normals = np.cross(np.column_stack([-np.sin(angles.ravel()), np.cos(angles.ravel()), 0 * angles.ravel()]), slopes)
+    normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
+    # Each end has its ring twice, so that its edge stays sharp.
+    up = np.broadcast_to((0.0, 0.0, 1.0), rings[:1].shape)
+    rings, normals = np.concatenate([rings[:1], rings, rings[-1:]]), np.concatenate([-up, normals, up])
+    vertices, faces = rings.reshape(-1, 3), _faces(*rings.shape[:2])
+    a, b, c = vertices[faces].transpose(1, 0, 2)
+    has_area = np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-6
+    return Mesh(vertices=vertices, faces=faces[has_area], normals=normals.reshape(-1, 3))
+
+
+def _faces(count: int, size: int) -> Array:
     here = np.arange((count - 1) * size)
     beside = here - here % size + (here + 1) % size
     fan = np.column_stack([np.zeros(size - 2, int), np.arange(1, size - 1), np.arange(2, size)])
     walls = [np.column_stack([here, beside, beside + size]), np.column_stack([here, beside + size, here + size])]
-    faces = np.concatenate([*walls, fan[:, ::-1], fan + (count - 1) * size])
+    return np.concatenate([*walls, fan[:, ::-1], fan + (count - 1) * size])
+
+
+def _skinned(rings: Floats) -> Mesh:
+    """Close a stack of convex, counter-clockwise rings (R x N x 3) that rises along z."""
     # Where a section is a full circle, neighbouring corners meet.
     vertices, merged = np.unique(rings.reshape(-1, 3).round(6), axis=0, return_inverse=True)
-    faces = merged.reshape(-1)[faces]
+    faces = merged.reshape(-1)[_faces(*rings.shape[:2])]
     return Mesh(vertices=vertices, faces=faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)])
 
 

@@ -39,7 +39,7 @@ torso:
     centre: [0.0000068, 0, 0.068902]
     inertia: [0.00393, 0.0047631, 0.0034321, 0, -3.4422e-7, 0]
     visuals:
-      - {lathe: [[0, 85], [18.5, 85], [20, 83.5]], material: grey}
+      - {lathe: [[0, 85], [18.5, 85], [20, 83.5]], material: grey, smooth: true}
       - {plate: [[-28, 168, 32], [28, 168, 32], [-58, 21, 2], [58, 21, 2]], axis: y, span: [-40, 40], bevel: 2, material: grey}
       - {loft: [[59, -14, 14, 115, 166, 9], [60.4, -14, 14, 115, 166, 9]], axis: x, mirror: x, material: black}
       - {lathe: [[20, 8], [29, 8], [30, 7]], at: [71, 0], mirror: x, material: steel}
@@ -52,9 +52,9 @@ torso:
     parent: base_link
     xyz: [0, 0, -0.5]
     visuals:
-      - {lathe: [[-470, 89], [470, 89]], material: white}
-      - {lathe: [[470, 90], [498, 90], [500, 88]], material: grey}
-      - {lathe: [[-500, 90], [-470, 90]], material: grey}
+      - {lathe: [[-470, 89], [470, 89]], material: white, smooth: true}
+      - {lathe: [[470, 90], [498, 90], [500, 88]], material: grey, smooth: true}
+      - {lathe: [[-500, 90], [-470, 90]], material: grey, smooth: true}
     colliders:
       - {lathe: [[-500, 90], [520, 90]]}
 
@@ -73,8 +73,8 @@ arms:
         centre: [0.00032267, 0.00004798, 0.04066353]
         inertia: [0.00107329, 0.00107003, 0.00127315, -1.68e-6, -1.05e-5, -3.43e-6]
         visuals:
-          - {lathe: [[0, 56.5], [5, 56.5], [6, 55.5]], material: steel}
-          - {lathe: [[6, 48.7], [51, 48.7], [51.6, 47.7], [52.2, 48.3], [65, 48.3], [66, 47.3]], material: white}
+          - {lathe: [[0, 56.5], [5, 56.5], [6, 55.5]], material: steel, smooth: true}
+          - {lathe: [[6, 48.7], [51, 48.7], [51.6, 47.7], [52.2, 48.3], [65, 48.3], [66, 47.3]], material: white, smooth: true}
           - {lathe: [[66, 44], [84, 44]], material: black}
         colliders:
           - {lathe: [[4, 49], [80, 49]]}
@@ -87,9 +87,10 @@ arms:
         centre: [0.00002347, 0.0055715, -0.03075998]
         inertia: [0.00492293, 0.00526513, 0.00188107, 5.5e-6, 1.93e-6, 0.00033232]
         visuals:
-          - {lathe: [[-31, 54.6], [-29.8, 55.8], [29.8, 55.8], [31, 54.6]], axis: y, material: white}
-          - {lathe: [[-95.5, 46], [-80, 46]], material: grey}
+          - {lathe: [[-31, 54.6], [-29.8, 55.8], [29.8, 55.8], [31, 54.6]], axis: y, material: white, smooth: true}
+          - {lathe: [[-95.5, 46], [-80, 46]], material: grey, smooth: true}
           - material: white
+            smooth: true
             loft:
               - [-80, -48.7, 48.7, -48.7, 48.7, 48.7]
               - [-65, -45, 45, -46.5, 46.5, 45]
@@ -108,15 +109,17 @@ arms:
         centre: [0.00013483, 0.0617046, 0.00950639]
         inertia: [0.01194933, 0.00361581, 0.01098356, 3.36e-6, 9.1e-7, -0.00132804]
         visuals:
-          - {lathe: [[32.5, 57], [33.5, 57.7], [44, 57.3], [52, 55.3], [58, 51], [61, 45]], mirror: z, material: white}
-          - {lathe: [[61, 43], [62.3, 41], [63.2, 25], [63.5, 8]], mirror: z, material: grey}
+          - {lathe: [[32.5, 57], [33.5, 57.7], [44, 57.3], [52, 55.3], [58, 51], [61, 45]], mirror: z, material: white, smooth: true}
+          - {lathe: [[61, 43], [62.3, 41], [63.2, 25], [63.5, 8]], mirror: z, material: grey, smooth: true}
           - {lathe: [[-32.5, 53], [32.5, 53]], material: black}
           - axis: y
             mirror: z
             material: white
+            smooth: true
             loft: [[10, -55, 55, 32.6, 58, 10], [35, -50, 50, 32.6, 60.5, 13], [55, -41, 41, 32.6, 56, 11.5], [72, -34, 34, 26, 50, 12], [90, -30, 30, 10, 46, 17], [110, -16, 16, 12, 44, 15]]
           - axis: y
             material: white
+            smooth: true
             loft: [[72, -28, 28, -42, 42, 12], [80, -38, 38, -46, 46, 28], [89, -46, 46, -46.5, 46.5, 45], [110, -46, 46, -46, 46, 46], [141.5, -46.3, 46.3, -46.3, 46.3, 46.3]]
           - {lathe: [[141.5, 45.3], [146, 45.3]], axis: y, material: black}
         colliders:
@@ -132,8 +135,9 @@ arms:
         centre: [0.00968562, 0.00246599, -0.04627302]
         inertia: [0.00718224, 0.00762563, 0.00178597, 4.413e-5, 0.00089552, 0.00022096]
         visuals:
-          - {lathe: [[-29, 49.2], [-27.8, 50.4], [27.8, 50.4], [29, 49.2]], axis: y, at: [18, 0], material: white}
+          - {lathe: [[-29, 49.2], [-27.8, 50.4], [27.8, 50.4], [29, 49.2]], axis: y, at: [18, 0], material: white, smooth: true}
           - material: white
+            smooth: true
             loft:
               - [-142, -46.2, 46.2, -46.2, 46.2, 46.2]
               - [-105, -45.5, 45.5, -45.3, 45.3, 45.3]
@@ -155,15 +159,17 @@ arms:
         centre: [0.00850411, -0.04718223, 0.00941509]
         inertia: [0.0058048, 0.00223807, 0.0053306, -0.00066669, -0.00012722, 0.00070523]
         visuals:
-          - {lathe: [[30, 49.7], [31, 50.5], [41, 50.2], [48, 48.3], [53, 45], [55.5, 41]], mirror: z, material: white}
-          - {lathe: [[55.5, 39], [56.8, 37], [57.7, 22], [58, 8]], mirror: z, material: grey}
+          - {lathe: [[30, 49.7], [31, 50.5], [41, 50.2], [48, 48.3], [53, 45], [55.5, 41]], mirror: z, material: white, smooth: true}
+          - {lathe: [[55.5, 39], [56.8, 37], [57.7, 22], [58, 8]], mirror: z, material: grey, smooth: true}
           - {lathe: [[-30, 47.5], [30, 47.5]], material: black}
           - axis: y
             mirror: z
             material: white
+            smooth: true
             loft: [[-95, 4, 32, 10, 39, 14], [-76, -11, 45, 8, 42, 16], [-58, -22, 46, 24, 47.5, 11.5], [-42, -33, 46.5, 30.1, 52, 10.5], [-25, -42, 48.5, 30.1, 54, 11], [-8, -47.5, 48.5, 30.1, 52, 9]]
           - axis: y
             material: white
+            smooth: true
             loft: [[-115, -23, 59, -41, 41, 41], [-85, -22.5, 58.6, -41, 41, 40.5], [-60, -20.5, 57.5, -42, 42, 36], [-55, -16, 48, -40, 40, 16]]
           - {lathe: [[-119, 40], [-115, 40]], axis: y, at: [18, 0], material: black}
         colliders:
@@ -180,6 +186,7 @@ arms:
         inertia: [0.00626603, 0.00564387, 0.00243632, 4.009e-5, 5.338e-5, -6.193e-5]
         visuals:
           - material: white
+            smooth: true
             loft:
               - [-197, -41, 41, -41, 41, 41]
               - [-175, -41.7, 41.7, -43.5, 43.5, 41]
@@ -189,6 +196,7 @@ arms:
               - [-62, -35, 35, -56, 56, 20]
           - mirror: y
             material: white
+            smooth: true
             loft: [[-72, -36, 36, 20, 55.5, 17], [-56, -31, 31, 35, 56.4, 10.5], [-42, -23, 23, 39, 56.6, 8], [-26, -20, 20, 39, 57, 7], [-6, -23, 23, 39, 56.5, 6]]
           - {lathe: [[39, 25], [48, 25], [53.5, 23], [56.8, 18]], axis: y, mirror: y, material: white}
           - {lathe: [[56.8, 16.5], [58, 14], [58.5, 5]], axis: y, mirror: y, material: grey}
@@ -203,7 +211,7 @@ arms:
         centre: [0.00032659, 0.00531336, -0.00030182]
         inertia: [0.0004604, 0.00051716, 0.00042521, 1.89e-6, 8.3e-7, -3.46e-6]
         visuals:
-          - {lathe: [[-30.5, 38.5], [31, 37.6], [32, 36.5], [33, 37.5], [35, 36.5]], axis: y, material: grey}
+          - {lathe: [[-30.5, 38.5], [31, 37.6], [32, 36.5], [33, 37.5], [35, 36.5]], axis: y, material: grey, smooth: true}
           - {lathe: [[-45, 14], [45, 14]], material: steel}
 
       Link7:
@@ -214,17 +222,18 @@ arms:
         centre: [-0.00009108, -0.03153255, 0.00889371]
         inertia: [0.00173687, 0.00089035, 0.00139406, -3.45e-6, -1.16e-6, 0.0003068]
         visuals:
-          - {lathe: [[31.5, 38], [42, 38.2], [48, 37], [50.5, 33]], material: white}
-          - {lathe: [[50.5, 31], [51.8, 29], [52.5, 8]], material: grey}
-          - {lathe: [[-52, 27], [-47, 34], [-42, 36.8], [-36, 37.2]], material: white}
+          - {lathe: [[31.5, 38], [42, 38.2], [48, 37], [50.5, 33]], material: white, smooth: true}
+          - {lathe: [[50.5, 31], [51.8, 29], [52.5, 8]], material: grey, smooth: true}
+          - {lathe: [[-52, 27], [-47, 34], [-42, 36.8], [-36, 37.2]], material: white, smooth: true}
           - {lathe: [[-54, 8], [-53.4, 22], [-52, 25]], material: grey}
           - axis: y
             mirror: z
             material: white
+            smooth: true
             loft: [[-66, -24, 24, 14, 38, 11], [-56, -23, 23, 29, 41.3, 6], [-44, -16.5, 16.5, 35, 44, 4.4], [-33, -21, 21, 36, 47, 5], [-20, -29, 29, 36.2, 47, 5]]
-          - {lathe: [[-71, 39.5], [-69.5, 41], [-64, 41], [-59, 31]], axis: y, material: white}
-          - {lathe: [[-92.5, 36.5], [-91.5, 37.5], [-71, 37.5]], axis: y, material: grey}
-          - {lathe: [[-95, 31.5], [-92.5, 31.5]], axis: y, material: steel}
+          - {lathe: [[-71, 39.5], [-69.5, 41], [-64, 41], [-59, 31]], axis: y, material: white, smooth: true}
+          - {lathe: [[-92.5, 36.5], [-91.5, 37.5], [-71, 37.5]], axis: y, material: grey, smooth: true}
+          - {lathe: [[-95, 31.5], [-92.5, 31.5]], axis: y, material: steel, smooth: true}
           - {lathe: [[36, 7.5], [40, 7.5]], axis: x, at: [-83, 0], material: black}
           - {lathe: [[36, 4.5], [39.5, 4.5]], at: [0, -83], material: steel}
         colliders:
