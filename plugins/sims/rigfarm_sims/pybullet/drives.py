@@ -13,7 +13,7 @@ import numpy as np
 import pybullet
 from scipy.linalg import block_diag
 
-from rigfarm.model import Floats, Joint, Mimic, Servo, joint_position
+from rigfarm.model import Array, Floats, Joint, Mimic, Servo, joint_position
 from rigfarm_sims.pybullet.body import Body
 from rigfarm_sims.pybullet.urdf import SCALE, unit_of
 
@@ -28,7 +28,7 @@ class Drives:
     """Every joint of an episode. Arrays are in the order of `joints`, and in metres, radians and newtons."""
 
     def __init__(self, bodies: Sequence[Body], start: Mapping[str, float], timestep: float) -> None:
-        self._bodies = [body for body in bodies if body.joints]
+        self._client, self._bodies = bodies[0].client, [body for body in bodies if body.joints]
         self.joints = {name: joint for body in self._bodies for name, joint in body.joints.items()}
         joints, names = list(self.joints.values()), list(self.joints)
         stops = np.cumsum([len(body.joints) for body in self._bodies]).tolist()
@@ -37,16 +37,15 @@ class Drives:
         self._unit = np.array([unit_of(joint) for joint in joints])
         self._force_unit = SCALE**2 / self._unit
         servos = [joint.servo or _NO_SERVO for joint in joints]
-        self._stiffness, self._servo_damping = np.array([(each.stiffness, each.damping) for each in servos]).T
+        self._stiffness, self._servo_damping = np.reshape([(s.stiffness, s.damping) for s in servos], (-1, 2)).T
         figures = [(joint.effort, joint.damping, joint.friction, joint.armature) for joint in joints]
-        self._effort, self._damping, friction, armature = np.array(figures).T
+        self._effort, self._damping, friction, armature = np.reshape(figures, (-1, 4)).T
         self._follow = np.zeros((len(joints), len(joints)))
         """The speed of every joint, from the speeds of those that follow no other."""
         for row, joint in enumerate(joints):
             law = joint.mimic or Mimic(leader=joint.name)
             self._follow[row, names.index(law.leader)] = law.multiplier
-        # Damping is integrated implicitly, as in MuJoCo, which comes to a little more inertia.
-        self._rotor = (armature + timestep * (self._servo_damping + self._damping)) @ self._follow**2
+        self._armature, self._saturated = armature, b""
         self._followers = np.array([joint.mimic is not None for joint in joints])
         friction = friction @ np.abs(self._follow)
         # Where there is no servo, as in a drawer, Bullet's motor is free to be the friction itself.
@@ -67,21 +66,32 @@ class Drives:
             mass, load = _dynamics(body, (self.qpos * self._unit)[span], (self.qvel * self._unit)[span])
             masses.append(mass)
             loads.append(load)
-        mass = self._follow.T @ (block_diag(*masses) * self._unit / self._force_unit[:, None]) @ self._follow
-        mass += np.diag(self._rotor + self._followers)
-        self._mobility, self._inertia = np.linalg.inv(mass), 1 / np.linalg.inv(mass).diagonal()
+        self._mass = self._follow.T @ (block_diag(*masses) * self._unit / self._force_unit[:, None]) @ self._follow
         self._load = np.concatenate(loads) / self._force_unit @ self._follow
+
+    def _add_rotors(self, saturated: Array) -> None:
+        """Damping is integrated implicitly, which comes to a little more inertia. A servo at its limit has none."""
+        damping = self._damping + self._servo_damping * ~saturated
+        self._rotor = (self._armature + self._timestep * damping) @ self._follow**2
+        self._mobility = np.linalg.inv(self._mass + np.diag(self._rotor + self._followers))
+        self._saturated = saturated.tobytes()
 
     def step(self, setpoints: Floats) -> Floats:
         """Drive the joints through one physics step, and return what each servo gave."""
-        if self._steps % STALE_STEPS == 0:
-            self._linearise()
+        if not self.joints:
+            pybullet.stepSimulation(self._client)
+            return setpoints
+        wanted = self._stiffness * (setpoints - self.qpos) - self._servo_damping * self.qvel
+        servo = np.minimum(np.maximum(wanted, -self._effort), self._effort)
+        stale, saturated = self._steps % STALE_STEPS == 0, servo != wanted
         self._steps += 1
-        servo = self._stiffness * (setpoints - self.qpos) - self._servo_damping * self.qvel
-        servo = np.minimum(np.maximum(servo, -self._effort), self._effort)
+        if stale:
+            self._linearise()
+        if stale or saturated.tobytes() != self._saturated:
+            self._add_rotors(saturated)
         torque = (servo - self._damping * self.qvel) @ self._follow
         if self._rubs:
-            stopping = self._inertia * self.qvel / self._timestep / 2
+            stopping = self.qvel / self._mobility.diagonal() / self._timestep / 2
             torque -= (stopping + torque - self._load).clip(-self._friction, self._friction)
         acceleration = self._mobility @ (torque - self._load)
         half = self._rotor * acceleration / 2
@@ -90,7 +100,7 @@ class Drives:
             speed[self._braked], leeway[self._braked] = 0, self._brake[self._braked]
             half[self._braked] = 0
         self._send(torque - half, speed, leeway)
-        pybullet.stepSimulation(self._bodies[0].client)
+        pybullet.stepSimulation(self._client)
         self._read()
         return servo
 

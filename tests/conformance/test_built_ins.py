@@ -1,0 +1,45 @@
+"""Every plugin that is installed meets its suite."""
+
+import pytest
+
+from episodes import installed
+from recordings import SAMPLES
+from rigfarm.testing import RendererSuite, RobotSuite, SimulatorSuite, SourceSuite
+
+DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7.xml"}
+
+
+class TestSimulators(SimulatorSuite):
+    @pytest.fixture(autouse=True, params=sorted(installed().simulators))
+    def each(self, request):
+        self.simulator = installed().simulators[request.param]
+
+
+class TestRenderers(RendererSuite):
+    @pytest.fixture(autouse=True, params=sorted(installed().renderers))
+    def each(self, request):
+        self.renderer = installed().renderers[request.param]
+
+
+class TestRobots(RobotSuite):
+    @pytest.fixture(autouse=True, params=sorted(installed().robots))
+    def each(self, request):
+        self.robot = installed().robots[request.param]
+
+
+class TestRobotFormats(RobotSuite):
+    @pytest.fixture(autouse=True, params=sorted(DESCRIPTIONS))
+    def each(self, request, shared):
+        self.reader = installed().robot_formats[request.param]
+        self.path = min((shared / "robots").glob(DESCRIPTIONS[request.param]))
+
+    def load(self):
+        return self.reader.read(self.path)
+
+
+class TestSources(SourceSuite):
+    rig = "piper-dual"
+
+    @pytest.fixture(autouse=True, params=sorted(installed().sources))
+    def each(self, request, tmp_path):
+        self.source, self.sample = installed().sources[request.param], SAMPLES[request.param](tmp_path)
