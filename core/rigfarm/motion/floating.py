@@ -22,7 +22,7 @@ _CARRIAGE = Inertia(mass=0.1, tensor=((1e-4, 0, 0), (0, 1e-4, 0), (0, 0, 1e-4)))
 
 def floating(rig: Rig, arm: Arm, world_from_tool: Floats | None = None, fingers: Floats | None = None) -> Rig:
     """A rig of one arm's end over a table at height zero. It depends on nothing else of `rig`."""
-    wrist, *carried = rig.hand(arm)
+    wrist, *carried = (link for link in rig.hand(arm) if link.joint != SLIDE)
     wrist = wrist.but(parent="world", pose=Pose(), joint=None)
     wrist_from_tool = forward_kinematics([wrist, *carried], {})[arm.tool.link] @ arm.tool.pose.matrix
     pose = Pose.of((np.eye(4) if world_from_tool is None else world_from_tool) @ invert(wrist_from_tool))
