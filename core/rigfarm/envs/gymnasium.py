@@ -1,6 +1,6 @@
 """The Gymnasium environment. Importing this module registers it as `Rigfarm-v0`."""
 
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class RigfarmEnv(gymnasium.Env[dict[str, Array], Array]):
         actions, states, box = self.trials.action_ranges, self.trials.state_ranges, gymnasium.spaces.Box
         images = [(key, box(0, 255, shape, np.uint8)) for key, shape in self.trials.image_shapes.items()]
         self.action_space = box(actions.low, actions.high)
-        self.observation_space = gymnasium.spaces.Dict([(STATE, box(states.low, states.high)), *images])
+        observations = gymnasium.spaces.Dict([(STATE, box(states.low, states.high)), *images])
+        self.observation_space = cast("gymnasium.Space[dict[str, Array]]", observations)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -14,5 +14,6 @@ def expect(holds: object, complaint: str) -> None:
 def expect_near(found: ArrayLike, wanted: ArrayLike, tolerance: float, what: str) -> None:
     """Fail the test unless every number is within a tolerance."""
     __tracebackhide__ = True
-    near = np.size(found) and (np.abs(np.subtract(found, wanted)) <= tolerance).all()
-    expect(near, f"{what}: found {np.round(found, 5)}, and expected {np.round(wanted, 5)} within {tolerance:g}")
+    ours, theirs = np.asarray(wanted, dtype=float), np.asarray(found, dtype=float)
+    near = theirs.size and (np.abs(theirs - ours) <= tolerance).all()
+    expect(near, f"{what}: found {theirs.round(5)}, and expected {ours.round(5)} within {tolerance:g}")
