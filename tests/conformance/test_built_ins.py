@@ -6,7 +6,7 @@ from episodes import installed
 from recordings import SAMPLES
 from rigfarm.testing import RendererSuite, RobotSuite, SimulatorSuite, SourceSuite
 
-DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7.xml"}
+DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7_nohand.xml"}
 
 
 class TestSimulators(SimulatorSuite):

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigfarm.model import (
     CONTACT,
+    WORLD,
     Array,
     Box,
     Collider,
@@ -57,7 +58,7 @@ class SimulatorSuite:
         assert upper.inertia
         model = bench(
             upper.but(pose=Pose.at((0.1, 0, 0.5), (0.3, -0.5, 1)), inertia=upper.inertia.but(centre=(0.01, 0.02, 0))),
-            _ram(name="beside"),
+            _ram(name="beside").but(parent=WORLD),
             cube("lower", (0.2, 0, 0), parent="upper", joint=slide("reach", _ALONG, armature=1, servo=_SERVO)),
             Link(name="tip", parent="lower", pose=Pose.at((0, 0.1, 0), (0, np.pi / 2, 0))),
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pybullet
 
 from rigfarm.errors import RigfarmError
-from rigfarm.model import Floats, Link, joints_of
+from rigfarm.model import WORLD, Floats, Link, joints_of
 from rigfarm_sims.pybullet.urdf import SCALE, write_urdf
 
 MOST_LINKS = 128
@@ -24,9 +24,10 @@ class Body:
     """A robot, the table or an object."""
 
     def __init__(self, client: int, links: Sequence[Link], path: Path, *, free: bool) -> None:
+        if links[0].joint:
+            # A base cannot have a joint, so the world stands in as one.
+            links = [Link(name=WORLD), *links]
         root, parts = links[0], write_urdf(links, path)
-        if root.joint:
-            raise RigfarmError(f'PyBullet cannot build "{root.name}": the first link of a tree must have no joint.')
         if len(parts) >= MOST_LINKS:
             raise RigfarmError(f'"{root.name}" carries {len(parts)} links, and PyBullet takes under {MOST_LINKS}.')
         self.client, self.free = client, free

@@ -55,9 +55,9 @@ class BulletSimulation:
         joints, theirs = joints_of(episode.links), list(self._drives.joints)
         self._joints = [theirs.index(name) for name in joints]
         self._motors = [theirs.index(name) for name, joint in joints.items() if joint.servo]
-        number = {link.name: index for index, link in enumerate(episode.links)}
+        number = {link.name: index for index, link in enumerate(episode.links)} | {WORLD: len(episode.links)}
         self._link_of = {(body.id, index): number[part.owner] for body in bodies for index, part in body.parts.items()}
-        self._links = np.argsort([number[name] for body in bodies for name in body.links])
+        self._links = np.argsort([number[name] for body in bodies for name in body.links])[: number[WORLD]]
         frames = np.array([invert(b.parts[b.index[name]].link_from_centre) for b in bodies for name in b.links])
         self._origins, self._axes = frames[self._links, :3, 3], Rotation.from_matrix(frames[self._links, :3, :3])
         self._effort = np.zeros(len(joints))
