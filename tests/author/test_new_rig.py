@@ -30,3 +30,34 @@ def test_an_arm_without_a_gripper_is_a_rig_that_refuses_tasks(registry, shared, 
     assert any("no gripper" in note for note in draft.notes)
     with pytest.raises(InputError, match="no gripper"):
         resolve(registry.rig(draft.path), None, task_named("place-block"), 0)
+
+
+def test_a_doubled_arm_with_another_gripper(registry, tmp_path):
+    path = new_rig(registry, "piper", tmp_path / "rig.yaml", gripper="yam", arms=2).path
+    rig, task = registry.rig(path), task_named("place-block")
+    assert [arm.name for arm in rig.arms] == ["left", "right"]
+    assert "gripper: {robot: yam, xyz: [0, 0, 0], rpy: [0, 0, 0]}" in path.read_text()
+    assert causes(task, run(task, rig)) == []
+
+
+def test_a_robot_that_stands_gets_a_table_in_front_of_it(registry, tmp_path):
+    rig = registry.rig(new_rig(registry, "tianji-marvin", tmp_path / "rig.yaml", gripper="piper").path)
+    assert rig.table.centre[0] - rig.table.size[0] / 2 > 0.09
+    task = task_named("place-block")
+    assert causes(task, run(task, rig)) == []
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        ("sharpa-left", {}, "Give it as --gripper"),
+        ("piper", {"arms": 3}, "Choices: 1, 2"),
+        ("tianji-marvin", {"arms": 1}, "2 arms of its own"),
+        ("piper", {"gripper": "tianji-marvin"}, "not one gripper"),
+        ("piper", {"gripper": "sharpa"}, "Did you mean"),
+    ],
+)
+def test_nothing_is_written_for_bad_input(registry, tmp_path, model, options, message):
+    with pytest.raises(InputError, match=message):
+        new_rig(registry, model, tmp_path / "rig.yaml", **options)
+    assert not list(tmp_path.iterdir())

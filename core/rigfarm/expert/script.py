@@ -4,7 +4,8 @@ import sys
 import traceback
 from types import ModuleType
 
-from rigfarm.expert.messages import Reply, Request, Snapshot
+from rigfarm.expert.messages import Reply, Snapshot
+from rigfarm.expert.requests import Request
 from rigfarm.expert.world import Plan, World
 
 FILE_NAME = "expert.py"

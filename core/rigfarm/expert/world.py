@@ -1,79 +1,27 @@
-"""What `solve(world)` is written with. Its views always show the latest snapshot."""
+"""What `solve(world)` is written with."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from rigfarm.errors import suggest
-from rigfarm.expert.messages import Grip, Move, Pick, Place, Request, Rest, Seed, Skill, Snapshot, Together, Wait
-from rigfarm.model import Pose, Vec2, Vec3, Vec4
+from rigfarm.expert.messages import Together
+from rigfarm.expert.requests import Request, Skill
+from rigfarm.expert.skills.carrying import Carrying, Wait
+from rigfarm.expert.skills.folding import Folding
+from rigfarm.expert.skills.wielding import Wielding
+from rigfarm.expert.skills.working import Working
+from rigfarm.expert.views import Present, Thing
 
 Plan = Iterator[Request]
 """What `solve` returns. Each request has been carried out by the time that its `yield` returns."""
 
 
-@dataclass(frozen=True)
-class Thing:
-    """An object of the task."""
-
-    _world: "World"
-    name: str
-
-    @property
-    def pose(self) -> Pose:
-        """Where it is now. Its origin is the middle of its underside."""
-        return self._world.snapshot.objects[self.name].pose
-
-    @property
-    def size(self) -> Vec3:
-        """The edges of the box around it, in its own axes."""
-        return self._world.snapshot.objects[self.name].size
-
-
-@dataclass(frozen=True)
-class Arm:
+class Arm(Carrying, Working, Wielding, Folding):
     """An arm. Its methods make requests, and nothing happens until they are yielded."""
 
-    _world: "World"
-    name: str
 
-    @property
-    def tool(self) -> Pose:
-        """Where its grasp point is now: +z is the approach, and the jaws close along y."""
-        return self._world.snapshot.arms[self.name].tool
-
-    @property
-    def holding(self) -> Thing | None:
-        """What is between its jaws."""
-        name = self._world.snapshot.arms[self.name].holding
-        return self._world[name] if name else None
-
-    def pick(self, thing: Thing, *, to: Thing | None = None, seeds: Iterable[Seed] = ()) -> Pick:
-        """Grasp and lift. With `to`, the grasp is one from which it can be placed in or on that."""
-        return Pick(arm=self.name, object=thing.name, to=to.name if to else None, seeds=tuple(seeds))
-
-    def place(self, *, inside: Thing | None = None, on: Thing | None = None, at: Vec2 | None = None) -> Place:
-        """Set down what is held: in a container, on an object, or on the table at the world's x and y."""
-        return Place(arm=self.name, inside=inside.name if inside else None, on=on.name if on else None, at=at)
-
-    def move(self, xyz: Vec3, wxyz: Vec4 | None = None, *, straight: bool = False) -> Move:
-        """Take the tool to a pose, around what is in the way; or `straight` there, whatever the gripper meets."""
-        return Move(arm=self.name, xyz=xyz, wxyz=wxyz, straight=straight)
-
-    def grip(self, width: float | None = None) -> Grip:
-        """Set the metres between the jaws; without a width, open them."""
-        return Grip(arm=self.name, width=width)
-
-    def rest(self) -> Rest:
-        """Go back to the home pose."""
-        return Rest(arm=self.name)
-
-
-class World:
+class World(Present):
     """The objects and arms of one episode."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
 
     def __getitem__(self, name: str) -> Thing:
         if name not in self.snapshot.objects:

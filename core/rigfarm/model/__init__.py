@@ -1,15 +1,19 @@
 """The data that every stage speaks in. Metres, radians and seconds; z is up; quaternions are wxyz."""
 
-from rigfarm.model.anatomy import hand_tool
+from rigfarm.model.anatomy import fingers_of, hand_tool
 from rigfarm.model.assets import Asset, Image, Mesh, pack, unpack
 from rigfarm.model.camera import Camera
 from rigfarm.model.chance import attempt_seed, random_stream
+from rigfarm.model.cloth import Cloth
 from rigfarm.model.collisions import ignored_pairs
 from rigfarm.model.contacts import CONTACT, merge_contacts
 from rigfarm.model.data import Array, Data, Floats, Mat3, Mat4, Name, Vec2, Vec3, Vec4
-from rigfarm.model.episode import Cavity, EpisodeModel, Item
+from rigfarm.model.display import Display
+from rigfarm.model.episode import EpisodeModel
 from rigfarm.model.failure import Failure
+from rigfarm.model.fittings import Hose, Magnet
 from rigfarm.model.goal import Goal
+from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import (
     WORLD,
     Frame,
@@ -62,11 +66,13 @@ __all__ = [
     "Capsule",
     "Cavity",
     "Channel",
+    "Cloth",
     "Collider",
     "ColorResponse",
     "Convex",
     "Cylinder",
     "Data",
+    "Display",
     "EpisodeModel",
     "Failure",
     "Floats",
@@ -76,6 +82,7 @@ __all__ = [
     "Goal",
     "Gripper",
     "Hand",
+    "Hose",
     "Hull",
     "Humanoid",
     "Image",
@@ -84,6 +91,7 @@ __all__ = [
     "JawState",
     "Joint",
     "Link",
+    "Magnet",
     "Mat3",
     "Mat4",
     "Material",
@@ -116,6 +124,7 @@ __all__ = [
     "apply",
     "attempt_seed",
     "cache_folder",
+    "fingers_of",
     "forward_kinematics",
     "half_spaces",
     "hand_tool",

@@ -1,51 +1,24 @@
 """Everything that is in one episode, as data: what simulators load and renderers draw."""
 
 import math
-from functools import lru_cache
-from typing import Self
 
-import numpy as np
-
-from rigfarm.model.data import Data, Floats, Vec3
-from rigfarm.model.links import Link, forward_kinematics
-from rigfarm.model.meshing import vertices_of
+from rigfarm.model.data import Data
+from rigfarm.model.item import Item
+from rigfarm.model.links import Link
 from rigfarm.model.rig import Rig
-from rigfarm.model.transforms import Pose, apply
 
 LONGEST_PHYSICS_STEP = 0.002
 
 
-class Cavity(Data):
-    """The room inside a container: the convex hull of points, in a link's frame, open towards +z."""
+class Manner(Data):
+    """How the planner does what is asked, where an operator would have a choice."""
 
-    link: str
-    points: tuple[Vec3, ...]
-
-
-class Item(Data):
-    """An object. Its first link bears its name and is where it starts, with the origin amid its underside."""
-
-    name: str
-    kind: str
-    links: tuple[Link, ...]
-    free: bool = True
-    """False for a fixture, which is bolted down."""
-    cavity: Cavity | None = None
-
-    @property
-    def corners(self) -> Floats:
-        """The vertices of its colliders (N x 3), in its own frame."""
-        return _corners((self.links[0].but(pose=Pose()), *self.links[1:]))
-
-    def at(self, pose: Pose) -> Self:
-        """The same, starting somewhere else."""
-        return self.but(links=(self.links[0].but(pose=pose), *self.links[1:]))
-
-
-@lru_cache(maxsize=256)
-def _corners(links: tuple[Link, ...]) -> Floats:
-    item_from = forward_kinematics(links, {})
-    return np.concatenate([apply(item_from[link.name], vertices_of(link.colliders)) for link in links])
+    lift: float = 0.07
+    """Metres by which things are lifted, where the arm can and nothing asks for more."""
+    grasp: float = 0.0
+    """How far from its favourite grasp it may stray: 0 never, and 1 to any good one."""
+    seed: int = 0
+    """Of that choice."""
 
 
 class EpisodeModel(Data):
@@ -54,6 +27,7 @@ class EpisodeModel(Data):
     rig: Rig
     objects: tuple[Item, ...]
     instruction: str
+    manner: Manner = Manner()
     time_limit: float = 60.0
     """Seconds that the episode may last."""
 
@@ -69,6 +43,9 @@ class EpisodeModel(Data):
             "rigid_bodies": True,
             "coupled_joints": any(link.joint and link.joint.mimic for link in self.links),
             "jointed_objects": any(link.joint for item in self.objects for link in item.links),
+            "cloth": any(item.cloth for item in self.objects),
+            "soft_contact": any(shape.softness for link in self.links for shape in link.colliders),
+            "magnets": any(item.magnet for item in self.objects),
         }
         return frozenset(name for name, needed in present.items() if needed)
 
@@ -85,3 +62,9 @@ class EpisodeModel(Data):
     def item(self, name: str) -> Item:
         """The object with this name."""
         return {item.name: item for item in self.objects}[name]
+
+    def cloth_rows(self, name: str) -> slice:
+        """Where an object's vertices are among those of every cloth."""
+        counts = {item.name: len(item.cloth.mesh.vertices) if item.cloth else 0 for item in self.objects}
+        start = sum(list(counts.values())[: list(counts).index(name)])
+        return slice(start, start + counts[name])

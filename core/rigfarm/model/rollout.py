@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
@@ -13,6 +13,7 @@ import numpy as np
 from rigfarm.errors import InputError
 from rigfarm.model.assets import Asset, pack, unpack
 from rigfarm.model.data import Array, Data
+from rigfarm.model.display import signals
 from rigfarm.model.episode import EpisodeModel
 
 
@@ -28,6 +29,8 @@ class Observation:
     """Links x 7: xyz and wxyz in the world."""
     contacts: Array
     """Rows of `CONTACT`."""
+    cloth: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    """The vertices of every cloth in the world, object after object."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +42,7 @@ class Trace(Observation):
         """Stack observations, and number their contacts' steps."""
         contacts = np.concatenate([each.contacts for each in observations])
         contacts["step"] = np.repeat(np.arange(len(observations)), [len(each.contacts) for each in observations])
-        names = [field.name for field in fields(cls) if field.name != "contacts"]
+        names = [each.name for each in fields(cls) if each.name != "contacts"]
         arrays = {name: np.array([getattr(each, name) for each in observations], dtype=np.float32) for name in names}
         return cls(contacts=contacts, **arrays)
 
@@ -83,6 +86,15 @@ class Rollout:
         """Where each link is in the trace's arrays."""
         return {link.name: index for index, link in enumerate(self.model.links)}
 
+    @cached_property
+    def signals(self) -> dict[str, Array]:
+        """What the display of each object that has one shows, over the whole trace."""
+        return signals(self)
+
+    def cloth(self, name: str) -> Array:
+        """The vertices of an object's cloth over the whole trace."""
+        return self.trace.cloth[:, self.model.cloth_rows(name)]
+
     def poses(self, link: str) -> Array:
         """A link's or an object's xyz and wxyz over the whole trace."""
         return self.trace.link_poses[:, self.link_index[link]]
@@ -91,8 +103,9 @@ class Rollout:
         """The content of `rollout.npz`, and the assets that it names by hash."""
         header, assets = pack(_Header(model=self.model, phases=self.phases))
         arrays = {"header": np.frombuffer(header.encode(), np.uint8), "state": self.state, "action": self.action}
-        arrays |= {f"trace/{field.name}": getattr(self.trace, field.name) for field in fields(Trace)}
+        arrays |= {f"trace/{each.name}": getattr(self.trace, each.name) for each in fields(Trace)}
         arrays |= {f"object/{item.name}": self.poses(item.name)[: self.steps] for item in self.model.objects}
+        arrays |= {f"signal/{name}": signal[: self.steps] for name, signal in self.signals.items()}
         buffer = io.BytesIO()
         np.savez_compressed(buffer, allow_pickle=False, **arrays)
         return buffer.getvalue(), assets
@@ -102,7 +115,7 @@ class Rollout:
         """The inverse of `to_bytes`."""
         with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
             header = unpack(_Header, arrays["header"].tobytes(), read_asset)
-            trace = Trace(**{field.name: arrays[f"trace/{field.name}"] for field in fields(Trace)})
+            trace = Trace(**{each.name: arrays[f"trace/{each.name}"] for each in fields(Trace)})
             state, action = arrays["state"], arrays["action"]
         return cls(model=header.model, state=state, action=action, trace=trace, phases=header.phases)
 

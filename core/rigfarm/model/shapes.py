@@ -84,3 +84,5 @@ class Collider(Data):
     pose: Pose = Pose()
     friction: float = 0.5
     """The coefficient of sliding friction. Of two that touch, the larger holds."""
+    softness: float = Field(default=0.0, ge=0, le=1)
+    """0 is rigid. Above it the contact is compliant, and how deep things sink in is the dent."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rigfarm.expert.messages import Seed
+from rigfarm.expert.skills.carrying import Seed
 from rigfarm.model import Arm, Floats, Link, transform
 from rigfarm.model.rig import Grip
 from rigfarm.motion.pinches import Pinch, pinches, seeded_pinch

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rigfarm.expert.messages import Seed
+from rigfarm.expert.skills.carrying import Seed
 from rigfarm.model import Collider, Floats, Link, apply, half_spaces, rotation_about, vertices_of
 
 DIRECTIONS = 12

@@ -6,14 +6,17 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from rigfarm.expert.messages import Pick, Skill
+from rigfarm.expert.requests import Duet, Request, Skill
 from rigfarm.model import Arm, EpisodeModel, Observation, Phase, invert, matrices
+from rigfarm.model.families import import_all
 from rigfarm.motion.channels import Channels, Commands
 from rigfarm.motion.grasps import FORWARD, GraspSource, letting_go
 from rigfarm.motion.paths import NoPlan
-from rigfarm.motion.skills import ways
 from rigfarm.motion.stage import Held, Stage
-from rigfarm.motion.timing import OVERLAP, Motion, timed
+from rigfarm.motion.timing import OVERLAP, Leg, Motion, duration, timed
+from rigfarm.motion.ways import duet_ways, ways
+
+import_all("rigfarm.motion.skills")
 
 MOST_WAYS = 6
 MARGIN = 0.0005
@@ -59,6 +62,8 @@ class Planner:
         """Take in where the objects are, what each gripper holds, and what each arm was last told."""
         stage = self.stage
         stage.poses, stage.held = matrices(observation.link_poses), {}
+        stage.joints = dict(zip(stage.joints, observation.qpos.tolist(), strict=True))
+        stage.cloth = observation.cloth
         contacts = observation.contacts
         pairs = {frozenset(pair) for pair in contacts["links"][contacts["force"] > 0].tolist()}
         for arm in self._rig.arms:
@@ -91,17 +96,40 @@ class Planner:
         self._planned = future.held
         return Score(parts)
 
-    def _motion(self, stage: Stage, request: Skill) -> Motion:
-        arm, held = stage.arms[request.arm], stage.held.get(request.arm)
-        thing = request.object if isinstance(request, Pick) else held.object if held else None
+    def plan_duet(self, request: Duet) -> Score:
+        """Two arms in step."""
         obstacle = None
-        for legs in islice(ways(stage, request), MOST_WAYS):
+        for both in islice(duet_ways(request, self.stage), MOST_WAYS):
+            for overlap in (OVERLAP, 0):
+                motions = self._in_step(request, both, overlap)
+                future = self.stage.copy()
+                if not (obstacle := _first_hit(future, motions)):
+                    self._planned = future.held
+                    return Score([(0, motion) for motion in motions])
+        raise NoPlan("no_path", f"{obstacle} would touch")
+
+    def _in_step(self, request: Duet, both: Sequence[Sequence[Leg]], overlap: float) -> list[Motion]:
+        arms, rig = [self.stage.arms[name] for name in request.arms()], self._rig
+        pairs = list(zip(*both, strict=True))
+        seconds = [max(duration(arm, leg, rig.tempo) for arm, leg in zip(arms, pair, strict=True)) for pair in pairs]
+        flows = [all(leg.flows for leg in pair) for pair in pairs]
+        motions = []
+        for arm, legs in zip(arms, both, strict=True):
+            even = [replace(leg, seconds=s, flows=f) for leg, s, f in zip(legs, seconds, flows, strict=True)]
+            motion = timed(arm, even, rig.rate, rig.tempo, overlap)
+            motions.append(replace(motion, object=_concern(self.stage, arm.arm.name, request)))
+        return motions
+
+    def _motion(self, stage: Stage, request: Skill) -> Motion:
+        arm, thing = stage.arms[request.arm], _concern(stage, request.arm, request)
+        obstacle = None
+        for legs in islice(ways(request, stage), MOST_WAYS):
             # Legs are checked one by one. Rounding the corners between them leaves those paths, so check it again.
             for overlap in (OVERLAP, OVERLAP / 2, 0):
                 motion = timed(arm, legs, self._rig.rate, self._rig.tempo, overlap)
-                if not (obstacle := _first_hit(stage.copy(), motion)):
+                if not (obstacle := _first_hit(stage.copy(), [motion])):
                     return replace(motion, object=thing)
-        raise NoPlan("no_path", f"{obstacle} would touch during {request.skill}")
+        raise NoPlan("no_path", f"{obstacle} would touch")
 
     def _earliest(self, parts: Sequence[tuple[int, Motion]], motion: Motion) -> int:
         if not parts:
@@ -122,9 +150,16 @@ class Planner:
         return True
 
 
-def _first_hit(stage: Stage, motion: Motion) -> str | None:
-    for tick in range(0, len(motion.commands), 2):
-        leg = motion.show(stage, tick)
-        if obstacle := stage.hit(motion.arm, MARGIN, load=not leg.grounded, but=leg.touches):
-            return obstacle
+def _concern(stage: Stage, arm: str, request: Request) -> str | None:
+    """The object that an arm's phases are about."""
+    return stage.held[arm].object if arm in stage.held else next(iter(request.objects()), None)
+
+
+def _first_hit(stage: Stage, motions: Sequence[Motion]) -> str | None:
+    ticks = len(motions[0].commands)
+    for tick in (*range(0, ticks, 2), ticks):
+        legs = [motion.show(stage, tick) for motion in motions]
+        for motion, leg in zip(motions, legs, strict=True):
+            if obstacle := stage.hit(motion.arm, MARGIN, load=not leg.grounded, but=leg.touches):
+                return obstacle
     return None

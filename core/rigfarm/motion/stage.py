@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from rigfarm.model import EpisodeModel, Floats, apply, forward_kinematics, invert
+from rigfarm.model import Array, EpisodeModel, Floats, apply, forward_kinematics, invert, joints_of
 from rigfarm.motion.collision import Colliders
 from rigfarm.motion.grasps import GraspSource, jaw_grasps
 from rigfarm.motion.kinematics import kinematics_of
@@ -38,6 +38,10 @@ class Stage:
         self.index = {link.name: index for index, link in enumerate(links)}
         self.poses = np.array([at_home[link.name] for link in links])
         self.commands = {name: arm.home for name, arm in self.arms.items()}
+        self.joints = dict.fromkeys(joints_of(links), 0.0)
+        """As they were last observed."""
+        self.cloth: Array = np.zeros((0, 3))
+        """The same of `Observation.cloth`."""
         self.held: dict[str, Held] = {}
         self.object_links = {item.name: [self.index[link.name] for link in item.links] for item in model.objects}
         self.arm_links = {name: [self.index[link.name] for link in arm.links] for name, arm in self.arms.items()}
@@ -67,6 +71,11 @@ class Stage:
     def pose_of(self, link: str) -> Floats:
         """`world_from_link`. An object's first link bears its name."""
         return self.poses[self.index[link]].copy()
+
+    def part(self, name: str, part: str) -> Floats:
+        """`world_from_part`."""
+        frame = self.model.item(name).parts[part]
+        return self.pose_of(frame.link) @ frame.pose.matrix
 
     def tool(self, arm: str) -> Floats:
         """`world_from_tool`."""

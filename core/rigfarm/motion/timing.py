@@ -41,6 +41,8 @@ class Leg:
     """What the arm holds on the way."""
     touches: tuple[str, ...] = ()
     """Objects that the arm may meet."""
+    seconds: float = 0.0
+    """The least that it lasts, whatever the tempo. A leg that goes nowhere is a pause of this length."""
     grounded: bool = False
     """Whether the load may touch things, as it does where it is lifted off or set down."""
 
@@ -70,25 +72,26 @@ class Motion:
 
 def timed(arm: Kinematics, legs: Sequence[Leg], rate: int, tempo: float, overlap: float = OVERLAP) -> Motion:
     """Run legs one into the next. Each must begin where the one before it ends."""
-    durations = np.array([_duration(arm, leg, tempo) for leg in legs])
+    durations = np.array([duration(arm, leg, tempo) for leg in legs])
     flows = np.array([leg.flows for leg in legs[1:]], dtype=bool)
     shared = overlap * np.minimum(durations[:-1], durations[1:]) * flows
     begins = np.concatenate([[0], np.cumsum(durations[:-1] - shared)])
     times = np.arange(1, np.ceil((begins[-1] + durations[-1]) * rate) + 1) / rate
     commands = np.tile(legs[0].path[0], (len(times), 1))
-    for leg, begin, duration in zip(legs, begins, durations, strict=True):
-        share = np.clip((times - begin) / duration, 0, 1)
+    for leg, begin, seconds in zip(legs, begins, durations, strict=True):
+        share = np.clip((times - begin) / seconds, 0, 1)
         progress, knots = share**3 * (10 - 15 * share + 6 * share**2), np.linspace(0, 1, len(leg.path))
         commands += np.column_stack([np.interp(progress, knots, column - column[0]) for column in leg.path.T])
     starts = [0, *np.floor((begins[1:] + shared / 2) * rate).astype(int).tolist()]
     return Motion(arm.arm.name, commands, legs, starts)
 
 
-def _duration(arm: Kinematics, leg: Leg, tempo: float) -> float:
+def duration(arm: Kinematics, leg: Leg, tempo: float) -> float:
+    """Seconds."""
     samples = leg.path if len(leg.path) > 2 else np.linspace(leg.path[0], leg.path[1], 6)
     tool_path = np.linalg.norm(np.diff([arm.tool(command)[:3, 3] for command in samples], axis=0), axis=1).sum()
     # The steepest piece sets the pace, since every piece gets the same share of the leg.
     travel = np.abs(np.diff([arm.driven(command) for command in leg.path], axis=0)).max(axis=0) * (len(leg.path) - 1)
     jaws = np.ptp(leg.path[:, -1]) / JAW_SPEED if arm.arm.gripper else 0
     by_habit = max(tool_path / leg.speed, travel.max() / JOINT_SPEED, jaws, SHORTEST_LEG / PEAK_OVER_MEAN) / tempo
-    return PEAK_OVER_MEAN * float(max(by_habit, (travel / arm.speed).max() / SPEED_SHARE))
+    return max(PEAK_OVER_MEAN * float(max(by_habit, (travel / arm.speed).max() / SPEED_SHARE)), leg.seconds)

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigfarm.errors import suggest
-from rigfarm.expert.messages import ArmState, Grip, ObjectState, Pick, Place, Rest, Skill, Snapshot, Together, Wait
+from rigfarm.expert.messages import Together
+from rigfarm.expert.requests import Duet, Request, Skill
+from rigfarm.expert.skills.carrying import Rest, Wait
+from rigfarm.expert.snapshot import ArmState, ObjectState, Snapshot
 from rigfarm.model import Array, EpisodeModel, Failure, Phase, Pose, Rollout
 from rigfarm.motion import NoPlan, Planner
 from rigfarm.protocols import Simulator
@@ -62,34 +65,38 @@ class _Host:
                 case Together(skills=skills):
                     for simultaneous in _rounds(skills):
                         self._carry_out(simultaneous)
-                case skill:
-                    self._carry_out([skill])
+                case request:
+                    self._carry_out([request])
 
-    def _carry_out(self, skills: Sequence[Skill]) -> None:
-        for skill in skills:
-            self._check(skill)
-        score = self._planner.plan(skills)
+    def _carry_out(self, requests: Sequence[Request]) -> None:
+        for request in requests:
+            self._check(request)
+        skills = [request for request in requests if isinstance(request, Skill)]
+        score = self._planner.plan_duet(requests[0]) if isinstance(requests[0], Duet) else self._planner.plan(skills)
         self.phases += score.phases(self.clock.steps)
         for tick in range(score.ticks):
             self._commands |= score.commands(tick)
             self._step()
         self._planner.look(self.clock.observation, self._commands)
-        for skill in skills:
-            held = self._planner.stage.held.get(skill.arm)
-            if isinstance(skill, Pick) and (not held or held.object != skill.object):
-                raise NoPlan("grasp_failed", f'arm "{skill.arm}" did not keep hold of {skill.object}')
+        for arm, thing in filter(None, (request.kept() for request in requests)):
+            held = self._planner.stage.held.get(arm)
+            if not held or held.object != thing:
+                raise NoPlan("grasp_failed", f'arm "{arm}" did not keep hold of {thing}')
 
     def _step(self) -> None:
         if self.clock.steps >= self._model.time_limit * self._model.rig.rate:
             raise NoPlan("time_limit", f"not done after {self._model.time_limit:g} s")
         self.clock.step(self.clock.channels.action(self._commands))
 
-    def _check(self, skill: Skill) -> None:
+    def _check(self, skill: Request) -> None:
         stage = self._planner.stage
-        if skill.arm not in stage.arms:
-            raise NoPlan("expert_error", f'no arm "{skill.arm}". {suggest(skill.arm, stage.arms)}')
-        if isinstance(skill, Pick | Place | Grip) and not stage.arms[skill.arm].arm.grip:
-            raise NoPlan("expert_error", f'arm "{skill.arm}" has no gripper')
+        if len(set(skill.arms())) < len(skill.arms()):
+            raise NoPlan("one_arm", "this skill takes two arms")
+        for arm in skill.arms():
+            if arm not in stage.arms:
+                raise NoPlan("expert_error", f'no arm "{arm}". {suggest(arm, stage.arms)}')
+            if getattr(skill, "needs_fingers", True) and not stage.arms[arm].arm.grip:
+                raise NoPlan("expert_error", f'arm "{arm}" has no gripper')
         for name in skill.objects():
             if name not in stage.object_links:
                 raise NoPlan("expert_error", f'no object "{name}". {suggest(name, stage.object_links)}')
@@ -102,6 +109,8 @@ class _Host:
                 kind=item.kind,
                 pose=Pose.of(stage.pose_of(item.name)),
                 size=np.ptp(stage.corners[item.name], axis=0).tolist(),
+                parts={part: Pose.of(stage.part(item.name, part)) for part in item.parts},
+                joints={part: stage.joints[joint.name] for part in item.parts if (joint := item.joint_of(part))},
             )
             for item in self._model.objects
         }

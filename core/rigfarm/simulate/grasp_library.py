@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from rigfarm.expert.messages import Seed
+from rigfarm.expert.skills.carrying import Seed
 from rigfarm.model import (
     Arm,
     Floats,

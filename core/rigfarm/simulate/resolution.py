@@ -17,6 +17,7 @@ from rigfarm.model import (
     Scene,
     Task,
     apply,
+    forward_kinematics,
     random_stream,
     rotation_about,
 )
@@ -56,19 +57,30 @@ def _built(spec: ObjectSpec, name: str) -> Item:
 
 def _draw(task: Task, items: list[Item], site: Site, height: float, random: np.random.Generator) -> tuple[Item, ...]:
     """Only a layout whose objects overlap is drawn again. One that is merely hard counts as an attempt."""
+    specs = list(task.objects.values())
+    loose = [index for index, spec in enumerate(specs) if not spec.docked]
     spread = np.array([task.variation.xy, task.variation.xy, task.variation.yaw])
     nominal = np.array([(*site.place(spec.at), site.yaw + spec.yaw) for spec in task.objects.values()])
     outlines = [item.corners[ConvexHull(item.corners[:, :2]).vertices] for item in items]
     for _ in range(MOST_DRAWS):
-        shifts = random.uniform(-spread, spread, (len(items), 3))
+        shifts = random.uniform(-spread, spread, (len(items), 3)) * [[not spec.fixed] for spec in specs]
         drawn = nominal + shifts @ rotation_about((0, 0, 1), site.yaw).T
         poses = [Pose.at((x, y, height), (0, 0, yaw)) for x, y, yaw in drawn]
         footprints = [apply(pose.matrix, outline)[:, :2] for pose, outline in zip(poses, outlines, strict=True)]
-        if not any(overlap(a, b) for a, b in combinations(footprints, 2)):
-            return tuple(item.at(pose) for item, pose in zip(items, poses, strict=True))
+        if not any(overlap(a, b) for a, b in combinations([footprints[index] for index in loose], 2)):
+            placed = {item.name: item.at(pose) for item, pose in zip(items, poses, strict=True)}
+            return tuple(
+                _docked(placed[name], placed[to]) if (to := task.objects[name].docked) else placed[name]
+                for name in placed
+            )
     raise InputError(
         f"{task.name}/task.yaml: objects: they overlap in {MOST_DRAWS} draws running. Move their `at` apart."
     )
+
+
+def _docked(item: Item, holder: Item) -> Item:
+    dock = holder.parts["dock"]
+    return item.at(Pose.of(forward_kinematics(holder.links, {})[dock.link] @ dock.pose.matrix))
 
 
 def overlap(first: Floats, second: Floats) -> bool:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.model import TABLE, WORLD, Goal, Task, read_text, read_yaml, validate
-from rigfarm.model.goal import Inside
 from rigfarm.model.task import TaskFile
 
 MAX_EXPERT_BYTES = 1 << 20
@@ -27,12 +26,13 @@ def load_task(folder: Path) -> Task:
 
 
 def _check_goal(goal: Goal, file: TaskFile, path: Path) -> None:
+    items = {name: spec.build(name) for name, spec in file.objects.items()}
     for index, predicate in enumerate(goal.all):
         for name in predicate.objects():
             if name not in file.objects:
                 raise InputError(f'{path}: all.{index}: no object "{name}". {suggest(name, file.objects)}')
-        if isinstance(predicate, Inside) and not file.objects[predicate.container].build("container").cavity:
-            raise InputError(f'{path}: all.{index}.container: "{predicate.container}" is not hollow.')
+        if objection := predicate.objection(items):
+            raise InputError(f"{path}: all.{index}.{objection}.")
 
 
 def check_expert(task: Task, path: Path | None = None) -> None:

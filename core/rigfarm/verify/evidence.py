@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rigfarm.model import Arm, Array, Floats, Rollout, matrices
+from rigfarm.model import Arm, Array, Floats, Goal, Rollout, matrices
 
 LIGHTEST_TOUCH = 1e-3
 """Newtons. Engines also report shapes that are near and do not press."""
@@ -13,7 +13,8 @@ LIGHTEST_TOUCH = 1e-3
 class Evidence:
     """Each answer has a row for every tick of the trace."""
 
-    def __init__(self, rollout: Rollout) -> None:
+    def __init__(self, rollout: Rollout, goal: Goal | None = None) -> None:
+        self.predicates = goal.all if goal else ()
         self.rollout, self.model = rollout, rollout.model
         self.last_second = slice(rollout.steps, None)
         self.robot = [link.name for link in self.model.rig.links]

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rigfarm.author.probes.outcome import Finding
-from rigfarm.expert.messages import Pick, Reply, Request, Snapshot, Wait
+from rigfarm.expert.messages import Reply, Snapshot
+from rigfarm.expert.requests import Request
+from rigfarm.expert.skills.carrying import Pick, Wait
 from rigfarm.model import Arm, EpisodeModel, Pose, invert, matrices
 from rigfarm.model.objects import Block
 from rigfarm.motion import kinematics_of

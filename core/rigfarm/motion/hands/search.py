@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from rigfarm.expert.messages import Seed
+from rigfarm.expert.skills.carrying import Seed
 from rigfarm.model import EpisodeModel, Floats, Item, Rig, transform
 from rigfarm.motion.grasps import Grasp, candidate_pinches
 from rigfarm.motion.hands.shaping import Shape, Shaper

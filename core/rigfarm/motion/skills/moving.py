@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from rigfarm.expert.messages import Grip, Move, Rest
+from rigfarm.expert.skills.carrying import Grip, Move, Rest
 from rigfarm.model import Floats, Pose, transform
 from rigfarm.motion.paths import NoPlan, line, reach, route
 from rigfarm.motion.stage import Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
+from rigfarm.motion.ways import ways
 
 
 def travel(stage: Stage, arm: str, goal: Floats, phase: str) -> list[Leg]:
@@ -24,7 +25,8 @@ def with_fingers(stage: Stage, arm: str, commands: Floats, fingers: Floats) -> F
     return changed
 
 
-def move(stage: Stage, request: Move) -> Iterator[list[Leg]]:
+@ways.register
+def move(request: Move, stage: Stage) -> Iterator[list[Leg]]:
     """Take the tool to a pose."""
     name, arm, command = request.arm, stage.arms[request.arm], stage.commands[request.arm]
     goal = Pose(xyz=request.xyz, wxyz=request.wxyz).matrix if request.wxyz else None
@@ -38,7 +40,8 @@ def move(stage: Stage, request: Move) -> Iterator[list[Leg]]:
         raise NoPlan("unreachable", f'arm "{name}" cannot take its tool to {np.round(request.xyz, 3).tolist()}')
 
 
-def grip(stage: Stage, request: Grip) -> Iterator[list[Leg]]:
+@ways.register
+def grip(request: Grip, stage: Stage) -> Iterator[list[Leg]]:
     """Set the width between the jaws, or open them or a hand."""
     arm, command = stage.arms[request.arm].arm, stage.commands[request.arm]
     if request.width is None:
@@ -51,7 +54,8 @@ def grip(stage: Stage, request: Grip) -> Iterator[list[Leg]]:
     yield [Leg("grip", path, touches=tuple(stage.object_links))]
 
 
-def rest(stage: Stage, request: Rest) -> Iterator[list[Leg]]:
+@ways.register
+def rest(request: Rest, stage: Stage) -> Iterator[list[Leg]]:
     """Go home, keeping hold of any load."""
     arm = stage.arms[request.arm]
     fingers = (stage.commands[request.arm] if request.arm in stage.held else arm.home)[arm.size :]

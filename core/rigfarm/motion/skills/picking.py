@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigfarm.expert.messages import Pick, Place
+from rigfarm.expert.skills.carrying import Pick, Place
 from rigfarm.model import Floats, invert
 from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.kinematics import pose_error
@@ -16,10 +16,11 @@ from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.skills.placing import HOVER, landings
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
+from rigfarm.motion.ways import ways
 
 MARGIN = 0.002
 STANDOFFS = (0.07, 0.045)
-LIFTS = (0.07, 0.045, 0.03)
+LESSER_LIFTS = (0.045, 0.03)
 MOST_LOOK_AHEADS = 40
 
 
@@ -31,7 +32,8 @@ class _Pose:
     command: Floats
 
 
-def pick(stage: Stage, request: Pick) -> Iterator[list[Leg]]:
+@ways.register
+def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
     """Reach, close in along the approach, close, and lift."""
     name, thing = request.arm, request.object
     if name in stage.held:
@@ -69,9 +71,12 @@ def _poses(stage: Stage, request: Pick, refusals: Counter[str]) -> Iterator[_Pos
     """Grasps that are free and within reach, best first. What IK adds to a cost is only found out when needed."""
     arm = stage.arms[request.arm]
     link = stage.model.item(request.object).links[0]
-    grasps = stage.grasps(arm.arm, link, stage.pose_of(request.object), request.seeds)
+    grasps = list(stage.grasps(arm.arm, link, stage.pose_of(request.object), request.seeds))
+    manner = stage.model.manner
+    whims = manner.grasp * np.random.default_rng(manner.seed).random(len(grasps))
     queue: list[tuple[float, int, Grasp | _Pose]] = [
-        (grasp.cost + 0.5 * arm.awkwardness(grasp.world_from_tool), order, grasp) for order, grasp in enumerate(grasps)
+        (grasp.cost + 0.5 * arm.awkwardness(grasp.world_from_tool) + whims[order], order, grasp)
+        for order, grasp in enumerate(grasps)
     ]
     heapq.heapify(queue)
     trial = stage.copy()
@@ -117,7 +122,8 @@ def _lift(stage: Stage, request: Pick, closed: Floats, held: Held) -> Floats | N
     arm, trial = stage.arms[request.arm], stage.copy()
     trial.held[request.arm] = held
     over = stage.extent(request.to)[1] - stage.extent(request.object)[0] + HOVER if request.to else 0
-    for height in (over, *LIFTS) if over > LIFTS[0] else LIFTS:
+    wanted = stage.model.manner.lift
+    for height in dict.fromkeys((max(over, wanted), wanted, *LESSER_LIFTS)):
         path = line(arm, closed, shifted(arm.tool(closed), height * UP))
         if path is not None and trial.clear(request.arm, path[2:], MARGIN / 2):
             return path

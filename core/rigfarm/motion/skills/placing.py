@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rigfarm.expert.messages import Place
+from rigfarm.expert.skills.carrying import Place
 from rigfarm.model import Floats, apply, invert, rotation_about, transform
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
+from rigfarm.motion.ways import ways
 
 HOVER = 0.03
 """Metres between the load and the top of where it goes, before it is lowered."""
@@ -32,7 +33,8 @@ class Landing:
     settled: Held
 
 
-def place(stage: Stage, request: Place) -> Iterator[list[Leg]]:
+@ways.register
+def place(request: Place, stage: Stage) -> Iterator[list[Leg]]:
     """Carry, lower, let go, and draw back."""
     name, target = request.arm, request.inside or request.on or f"the table at {request.at}"
     if name not in stage.held:

@@ -1,61 +1,18 @@
-"""The objects that a task can ask for. Each is a few figures, from which it builds its shapes as data."""
+"""Round, hollow things."""
 
-from abc import abstractmethod
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from rigfarm.model.assets import Image, Mesh
-from rigfarm.model.data import Data, Floats, Vec2
-from rigfarm.model.episode import Cavity, Item
-from rigfarm.model.links import Inertia, Link
-from rigfarm.model.meshing import hull_mesh, lathe
-from rigfarm.model.shapes import Box, Collider, Hull, Material, Surface, Visual
-from rigfarm.model.transforms import Pose
-
-Length = Annotated[float, Field(ge=0.001, le=2)]
-Mass = Annotated[float, Field(ge=0.001, le=50)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Color = tuple[Share, Share, Share]
-
-
-class ObjectSpec(Data):
-    """What every object of a task has."""
-
-    at: Vec2
-    """Its nominal place, in metres from the middle of the workspace: +x is away from the robot, +y to its left."""
-    yaw: float = 0.0
-    """Its nominal turn, in radians."""
-    friction: float = Field(default=0.5, gt=0, le=2)
-
-    @abstractmethod
-    def build(self, name: str) -> Item:
-        """The object, standing at the origin."""
-
-
-class Block(ObjectSpec):
-    """A solid block of painted wood."""
-
-    kind: Literal["block"] = "block"
-    size: tuple[Length, Length, Length] = (0.035, 0.035, 0.035)
-    mass: Mass = 0.03
-    color: Color = (0.75, 0.16, 0.13)
-
-    def build(self, name: str) -> Item:
-        """The object, standing at the origin."""
-        size, middle = np.array(self.size), Pose(xyz=(0, 0, self.size[2] / 2))
-        bevel = 0.035 * size.min()
-        corners = np.array(list(np.ndindex(2, 2, 2))) * 2 - 1
-        bevelled = hull_mesh(np.concatenate([corners * (size / 2 - bevel * (1 - axis)) for axis in np.eye(3)]))
-        link = Link(
-            name=name,
-            inertia=_inertia(corners * size / 2 / np.sqrt(3) + middle.xyz, np.ones(8), self.mass),
-            visuals=(Visual(geometry=Surface(mesh=bevelled), pose=middle, material=Material(color=self.color)),),
-            colliders=(Collider(geometry=Box(size=self.size), pose=middle, friction=self.friction),),
-        )
-        return Item(name=name, kind=self.kind, links=(link,))
+from rigfarm.model.data import Floats, Vec2
+from rigfarm.model.item import Cavity, Item
+from rigfarm.model.links import Link
+from rigfarm.model.meshing import lathe
+from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec, shell_inertia
+from rigfarm.model.shapes import Collider, Hull, Material, Surface, Visual
 
 
 class Vessel(ObjectSpec):
@@ -90,7 +47,7 @@ class Vessel(ObjectSpec):
             pieces += [_ring(section, rays[side : side + 2]) for side in range(staves)]
         link = Link(
             name=name,
-            inertia=_shell_inertia(lathe([(0, 0), *outside], sides=staves), self.mass),
+            inertia=shell_inertia(lathe([(0, 0), *outside], sides=staves), self.mass),
             visuals=(look,),
             colliders=tuple(Collider(geometry=Hull(points=p.tolist()), friction=self.friction) for p in pieces),
         )
@@ -160,9 +117,6 @@ class Bowl(Vessel):
         return self._item(name, self.kind, self._outside(3), self.wall, staves=16, look=look)
 
 
-AnyObject = Annotated[Block | Bowl | Cup, Field(discriminator="kind")]
-
-
 def _ring(section: list[Vec2], rays: Floats) -> Floats:
     """Points of a (radius, z) section, repeated along horizontal rays."""
     return np.array([(*(radius * ray), z) for radius, z in section for ray in rays]).round(7)
@@ -174,17 +128,3 @@ def _plain_inside(mesh: Mesh) -> Mesh:
     outer = np.einsum("ij,ij->i", mesh.normals[:, :2], mesh.vertices[:, :2]) > 0
     uv = np.column_stack([mesh.uv[:, 0], np.where(outer, mesh.uv[:, 1].clip(0.02, 0.98), 0.02)])
     return Mesh(mesh.vertices, mesh.faces, mesh.normals, uv)
-
-
-def _shell_inertia(mesh: Mesh, mass: float) -> Inertia:
-    a, b, c = mesh.vertices[mesh.faces].astype(float).transpose(1, 0, 2)
-    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
-    # The middles of a triangle's edges have its second moments exactly.
-    return _inertia(np.concatenate([a + b, b + c, c + a]) / 2, np.tile(areas, 3), mass)
-
-
-def _inertia(points: Floats, weights: Floats, mass: float) -> Inertia:
-    spread = np.cov(points.T, aweights=weights, bias=True)
-    tensor = mass * (np.trace(spread) * np.eye(3) - spread)
-    centre = np.average(points, axis=0, weights=weights)
-    return Inertia(mass=mass, centre=centre.round(7).tolist(), tensor=tensor.round(12).tolist())

@@ -1,12 +1,13 @@
-"""The judge: what each predicate of a goal means."""
+"""What the predicates about taking things and putting them down mean."""
 
 import math
 
 import numpy as np
 
-from rigfarm.model import Failure, Goal, Rollout, half_spaces
-from rigfarm.model.goal import AtRest, Carried, Inside, Predicate, Released, SetDown, Unmoved, Untaken, Upright
+from rigfarm.model import Failure, half_spaces
+from rigfarm.model.goal.carrying import AtRest, Carried, Inside, Released, SetDown, Unmoved, Untaken, Upright
 from rigfarm.verify.evidence import Evidence
+from rigfarm.verify.judgement import evaluate, unless
 
 STILL = 0.01
 """Radians or metres within which a joint has not moved."""
@@ -14,69 +15,42 @@ SHORTEST_CARRY = 0.15
 """Seconds. Jaws that knock an object off the table for an instant have not carried it."""
 
 
-def judge(goal: Goal, rollout: Rollout) -> list[Failure]:
-    """The predicates that do not hold, in the goal's order. None means success."""
-    evidence = Evidence(rollout)
-    if not np.isfinite(rollout.trace.link_poses).all():
-        return [Failure(cause="diverged", detail="the simulation gave poses that are not numbers")]
-    return [failure for predicate in goal.all if (failure := _evaluate(predicate, goal, evidence))]
-
-
-def _evaluate(predicate: Predicate, goal: Goal, evidence: Evidence) -> Failure | None:
-    match predicate:
-        case Carried():
-            return _carried(predicate, goal, evidence)
-        case Untaken():
-            return _untaken(predicate, evidence)
-        case SetDown():
-            return _set_down(predicate, evidence)
-        case Released():
-            return _released(predicate, evidence)
-        case Inside():
-            return _inside(predicate, evidence)
-        case Upright():
-            return _upright(predicate, evidence)
-        case AtRest():
-            return _at_rest(predicate, evidence)
-        case Unmoved():
-            return _unmoved(predicate, evidence)
-
-
-def _unless(holds: object, cause: str, detail: str) -> Failure | None:
-    return None if holds else Failure(cause=cause, detail=detail)
-
-
-def _carried(predicate: Carried, goal: Goal, evidence: Evidence) -> Failure | None:
+@evaluate.register
+def _carried(predicate: Carried, evidence: Evidence) -> Failure | None:
     name, model = predicate.object, evidence.model
     if (evidence.held(name) & ~evidence.supported(name)).sum() >= SHORTEST_CARRY * model.rig.rate:
         return None
     joints = evidence.rollout.trace.qpos[:, : sum(1 for link in model.rig.links if link.joint)]
     if np.ptp(joints, axis=0).max() < STILL:
         return Failure(cause="idle", detail=f"the robot never moved, so {name} was not carried")
-    meant = {each.object for each in goal.all if isinstance(each, Carried)}
+    meant = {each.object for each in evidence.predicates if isinstance(each, Carried)}
     for item in model.objects:
         if item.name not in meant and evidence.held(item.name).any():
             return Failure(cause="wrong_object", detail=f"{item.name} was taken, and {name} was not")
     return Failure(cause="not_carried", detail=f"{name} was never held clear of everything else")
 
 
+@evaluate.register
 def _untaken(predicate: Untaken, evidence: Evidence) -> Failure | None:
-    return _unless(not evidence.held(predicate.object).any(), "wrong_object", f"{predicate.object} was taken")
+    return unless(not evidence.held(predicate.object).any(), "wrong_object", f"{predicate.object} was taken")
 
 
+@evaluate.register
 def _set_down(predicate: SetDown, evidence: Evidence) -> Failure | None:
     height, held = evidence.centre_of_mass(predicate.object)[:, 2], evidence.held(predicate.object)
     # Each stretch starts at a tick in which the object was still held.
     drop = max((np.maximum.accumulate(part) - part).max() for part in np.split(height, np.flatnonzero(held[1:]) + 1))
     detail = f"{predicate.object} fell {drop * 1000:.0f} mm, and {predicate.max_drop * 1000:.0f} are allowed"
-    return _unless(drop <= predicate.max_drop, "dropped", detail)
+    return unless(drop <= predicate.max_drop, "dropped", detail)
 
 
+@evaluate.register
 def _released(predicate: Released, evidence: Evidence) -> Failure | None:
     touched = evidence.touching(evidence.links_of(predicate.object), evidence.robot)[evidence.last_second]
-    return _unless(not touched.any(), "not_released", f"the robot still touches {predicate.object} at the end")
+    return unless(not touched.any(), "not_released", f"the robot still touches {predicate.object} at the end")
 
 
+@evaluate.register
 def _inside(predicate: Inside, evidence: Evidence) -> Failure | None:
     name, container, end = predicate.object, predicate.container, evidence.last_second
     cavity = evidence.model.item(container).cavity
@@ -92,14 +66,16 @@ def _inside(predicate: Inside, evidence: Evidence) -> Failure | None:
         return Failure(cause="not_inside", detail=f"{container} does not bear {name}")
     height = (cavity_from_world @ evidence.frames(name)[end])[:, 2, 3].max() - min(z for _, _, z in cavity.points)
     detail = f"{name} is stuck {height * 1000:.0f} mm above the floor of {container}"
-    return _unless(height <= (predicate.max_height or math.inf), "not_seated", detail)
+    return unless(height <= (predicate.max_height or math.inf), "not_seated", detail)
 
 
+@evaluate.register
 def _upright(predicate: Upright, evidence: Evidence) -> Failure | None:
     tilt = math.acos(evidence.frames(predicate.object)[evidence.last_second, 2, 2].min().clip(-1, 1))
-    return _unless(tilt <= predicate.max_tilt, "tipped", f"{predicate.object} ends tilted by {math.degrees(tilt):.0f}°")
+    return unless(tilt <= predicate.max_tilt, "tipped", f"{predicate.object} ends tilted by {math.degrees(tilt):.0f}°")
 
 
+@evaluate.register
 def _at_rest(predicate: AtRest, evidence: Evidence) -> Failure | None:
     frames, corners = (
         evidence.frames(predicate.object)[evidence.last_second],
@@ -107,10 +83,11 @@ def _at_rest(predicate: AtRest, evidence: Evidence) -> Failure | None:
     )
     drift = float(np.linalg.norm((frames - frames[-1]) @ np.insert(corners, 3, 1, axis=1).T, axis=1).max())
     detail = f"{predicate.object} moves {drift * 1000:.1f} mm in the last second"
-    return _unless(drift <= predicate.max_drift, "not_at_rest", detail)
+    return unless(drift <= predicate.max_drift, "not_at_rest", detail)
 
 
+@evaluate.register
 def _unmoved(predicate: Unmoved, evidence: Evidence) -> Failure | None:
     path = evidence.rollout.poses(predicate.object)[:, :3]
     shift = float(np.linalg.norm(path - path[0], axis=1).max())
-    return _unless(shift <= predicate.max_shift, "disturbed", f"{predicate.object} was moved {shift * 1000:.0f} mm")
+    return unless(shift <= predicate.max_shift, "disturbed", f"{predicate.object} was moved {shift * 1000:.0f} mm")

@@ -1,33 +1,28 @@
-"""`goal.yaml`: what a successful episode is, as typed predicates. `rigfarm.verify.judge` evaluates them."""
+"""Predicates about taking things and putting them down."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import PositiveFloat
 
-from rigfarm.model.data import Data, Name
-
-
-class _About(Data):
-    object: Name
-
-    def objects(self) -> tuple[str, ...]:
-        """The objects that it names."""
-        return (self.object,)
+from rigfarm.model.data import Name
+from rigfarm.model.goal.predicate import Predicate
+from rigfarm.model.item import Item
 
 
-class Carried(_About):
+class Carried(Predicate):
     """At some time a gripper held the object clear of everything else."""
 
     type: Literal["carried"] = "carried"
 
 
-class Untaken(_About):
+class Untaken(Predicate):
     """No gripper ever held the object."""
 
     type: Literal["untaken"] = "untaken"
 
 
-class SetDown(_About):
+class SetDown(Predicate):
     """The object never fell far."""
 
     type: Literal["set_down"] = "set_down"
@@ -35,13 +30,13 @@ class SetDown(_About):
     """Metres that it may descend between one hold and the next, or the end."""
 
 
-class Released(_About):
+class Released(Predicate):
     """No robot touches the object throughout the last second."""
 
     type: Literal["released"] = "released"
 
 
-class Inside(_About):
+class Inside(Predicate):
     """The object's centre of mass is in the container, which bears it, throughout the last second."""
 
     type: Literal["inside"] = "inside"
@@ -53,8 +48,12 @@ class Inside(_About):
         """The objects that it names."""
         return (self.object, self.container)
 
+    def objection(self, items: Mapping[str, Item]) -> str | None:
+        """Why it could never hold."""
+        return None if items[self.container].cavity else f'container: "{self.container}" is not hollow'
 
-class Upright(_About):
+
+class Upright(Predicate):
     """The object stands upright throughout the last second."""
 
     type: Literal["upright"] = "upright"
@@ -62,7 +61,7 @@ class Upright(_About):
     """Radians."""
 
 
-class AtRest(_About):
+class AtRest(Predicate):
     """The object stays where it is throughout the last second."""
 
     type: Literal["at_rest"] = "at_rest"
@@ -70,21 +69,9 @@ class AtRest(_About):
     """Metres that any part of it may move."""
 
 
-class Unmoved(_About):
+class Unmoved(Predicate):
     """The object never strays from where it started."""
 
     type: Literal["unmoved"] = "unmoved"
     max_shift: PositiveFloat = 0.01
     """Metres."""
-
-
-Predicate = Annotated[
-    Carried | Untaken | SetDown | Released | Inside | Upright | AtRest | Unmoved, Field(discriminator="type")
-]
-
-
-class Goal(Data):
-    """Success. "The last second" is the one after the last command."""
-
-    version: Literal[1]
-    all: Annotated[tuple[Predicate, ...], Field(min_length=1, max_length=200)]

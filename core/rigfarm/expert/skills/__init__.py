@@ -1,0 +1,1 @@
+"""Families of skills. Each module has their requests, and the methods of `Arm` that make them."""

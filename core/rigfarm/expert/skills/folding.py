@@ -1,0 +1,7 @@
+"""Handling cloth."""
+
+from rigfarm.expert.views import ArmView
+
+
+class Folding(ArmView):
+    """An arm's methods for these."""
