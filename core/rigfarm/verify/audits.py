@@ -7,7 +7,8 @@ import numpy as np
 from rigfarm.model import Array, Failure, Rollout, joints_of
 from rigfarm.verify.evidence import Evidence
 
-MAX_PENETRATION = 0.003
+MAX_PENETRATION, MAX_DENT = 0.003, 0.012
+"""Metres, between rigid things and into a soft one."""
 LIGHTEST_COLLISION = 0.02
 """Newtons: a quarter of a paper cup's weight."""
 MAX_FORCE = 30.0
@@ -31,7 +32,9 @@ def _describe(rollout: Rollout, contact: Array) -> str:
 
 
 def _penetration(rollout: Rollout) -> Iterator[Failure]:
-    contacts = rollout.trace.contacts
+    links, contacts = rollout.model.links, rollout.trace.contacts
+    soft = [index for index, link in enumerate(links) if any(shape.softness for shape in link.colliders)]
+    contacts = contacts[~np.isin(contacts["links"], soft).any(axis=1) | (contacts["depth"] > MAX_DENT)]
     if (contacts["depth"] > MAX_PENETRATION).any():
         worst = contacts[contacts["depth"].argmax()]
         yield Failure(cause="penetration", detail=f"{worst['depth'] * 1000:.1f} mm between {_describe(rollout, worst)}")

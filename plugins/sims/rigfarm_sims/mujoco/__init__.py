@@ -6,7 +6,8 @@ import numpy as np
 
 from rigfarm.model import EpisodeModel, Floats
 from rigfarm.protocols import Need, Simulation
-from rigfarm_sims.mujoco.mjcf import physics_xml, to_text
+from rigfarm_sims.mujoco.elements import to_text
+from rigfarm_sims.mujoco.mjcf import physics_xml
 from rigfarm_sims.mujoco.scenery import add_scenery
 
 

@@ -16,13 +16,15 @@ from rigfarm.model import (
     Hull,
     Joint,
     Link,
-    Pose,
     Sphere,
     Surface,
     ignored_pairs,
     joint_position,
     joints_of,
 )
+from rigfarm_sims.mujoco.elements import add, placed
+from rigfarm_sims.mujoco.magnets import add_magnets
+from rigfarm_sims.mujoco.softness import soft_contact
 
 COLLIDER_GROUP = 3
 # With MuJoCo's default softness a dropped paper cup passes through another, and a pinched object creeps.
@@ -30,26 +32,6 @@ OPTIONS = {"integrator": "implicitfast", "cone": "elliptic", "impratio": 10}
 STIFF = {"solref": (0.004, 1), "solimp": (0.95, 0.99, 0.001)}
 TWIST_FRICTION = 0.004
 """Metres. It stands in for the patch that a real pad presses flat, where two rigid shapes meet in a point."""
-
-
-def add(parent: ET.Element, tag: str, **attributes: Any) -> ET.Element:
-    """Add an element. Numbers are written with every digit."""
-
-    def text(value: Any) -> str:
-        return value if isinstance(value, str) else " ".join(map(repr, np.ravel(value).tolist()))
-
-    return ET.SubElement(parent, tag, {key: text(value) for key, value in attributes.items()})
-
-
-def placed(pose: Pose) -> dict[str, Any]:
-    """The attributes of a pose."""
-    return {"pos": pose.xyz, "quat": pose.wxyz}
-
-
-def to_text(root: ET.Element) -> str:
-    """The document."""
-    ET.indent(root)
-    return ET.tostring(root, encoding="unicode") + "\n"
 
 
 class Geoms:
@@ -98,6 +80,7 @@ def physics_xml(model: EpisodeModel, resting: Floats | None = None) -> ET.Elemen
     contact = add(root, "contact")
     for first, second in ignored_pairs(model):
         add(contact, "exclude", body1=first, body2=second)
+    add_magnets(root, model)
     _drive(root, list(joints_of(model.links).values()))
     controls = {} if resting is None else {"ctrl": resting}
     add(add(root, "keyframe"), "key", name="start", qpos=_start(bodies[WORLD], model), **controls)
@@ -124,8 +107,9 @@ def _body(parent: ET.Element, link: Link, geoms: Geoms, *, free: bool, pad: bool
             armature=joint.armature,
         )
     for collider in link.colliders:
-        friction = {"friction": (collider.friction, TWIST_FRICTION), "condim": 4 if pad else 3}
-        add(body, "geom", **geoms.of(collider.geometry), **placed(collider.pose), **friction, group=COLLIDER_GROUP)
+        contact = {"friction": (collider.friction, TWIST_FRICTION), "condim": 4 if pad else 3}
+        contact |= soft_contact(collider, link)
+        add(body, "geom", **geoms.of(collider.geometry), **placed(collider.pose), **contact, group=COLLIDER_GROUP)
     return body
 
 

@@ -5,7 +5,8 @@ import xml.etree.ElementTree as ET
 import numpy as np
 
 from rigfarm.model import WORLD, Camera, EpisodeModel, Material, Pose
-from rigfarm_sims.mujoco.mjcf import Geoms, add, placed
+from rigfarm_sims.mujoco.elements import add, placed
+from rigfarm_sims.mujoco.mjcf import Geoms
 
 VISUAL_GROUP = 2
 OPENCV_FROM_OPENGL = np.diag([1.0, -1.0, -1.0, 1.0])

@@ -1,11 +1,18 @@
 """Stepping one episode in MuJoCo."""
 
+import logging
+
 import mujoco
 import numpy as np
 
 from rigfarm.errors import RigfarmError
 from rigfarm.model import CONTACT, Array, EpisodeModel, Floats, Observation, joints_of, merge_contacts
-from rigfarm_sims.mujoco.mjcf import physics_xml, to_text
+from rigfarm_sims.mujoco.elements import to_text
+from rigfarm_sims.mujoco.mjcf import physics_xml
+
+# Left alone, MuJoCo prints its warnings to stdout and writes them to a file in the working folder.
+if mujoco.get_mju_user_warning() is None:
+    mujoco.set_mju_user_warning(logging.getLogger(__name__).info)
 
 
 class MuJoCoSimulation:
