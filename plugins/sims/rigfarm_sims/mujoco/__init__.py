@@ -15,7 +15,7 @@ class MuJoCo:
     """The plugin."""
 
     name = "mujoco"
-    capabilities = frozenset({"rigid_bodies", "coupled_joints", "jointed_objects"})
+    capabilities = frozenset({"rigid_bodies", "coupled_joints", "jointed_objects", "cloth", "soft_contact", "magnets"})
     export_format = "mjcf"
 
     def load(self, model: EpisodeModel) -> Simulation:
