@@ -4,7 +4,6 @@ import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rigfarm.errors import InputError
 from rigfarm.model import Pose, apply, forward_kinematics, half_spaces, joints_of, vertices_of
 from rigfarm_robots.analysis.convex import MAX_POINTS, clip, decompose, small_hull, volume
 from robots.descriptions import arm, box, joint, link, link_named, noted, read, sliders, tool_from_links, urdf
@@ -56,7 +55,7 @@ def test_an_arm_without_a_gripper_ends_at_its_face(tmp_path):
     robot = read(tmp_path, urdf(arm()))
     world_from_tool = forward_kinematics(robot.links, {})[robot.tool.link] @ robot.tool.pose.matrix
     assert pytest.approx(np.array([(0, 0, 1), (0, 0, 0.64)]), abs=1e-6) == world_from_tool[:3, 2:].T
-    assert noted(robot, "cannot grasp")
+    assert (robot.flange, robot.mount) == (robot.tool.link, robot.tool.pose)
 
 
 def test_the_world_link_goes_unless_it_turns_the_robot_upright(tmp_path):
@@ -95,13 +94,6 @@ def test_the_makers_figures_are_kept(tmp_path):
 def test_links_that_always_overlap_are_excluded_and_others_are_not(tmp_path):
     assert read(tmp_path, urdf(arm())).excluded == ()
     assert read(tmp_path, urdf(arm(), base=box("0.06 0.06 0.31", "0 0 0.155"))).excluded == (("base", "l2"),)
-
-
-def test_two_arms_and_hands_are_refused(tmp_path):
-    with pytest.raises(InputError, match="2 arms or legs, from j1 and other_j1"):
-        read(tmp_path, urdf(arm(), arm("other_")))
-    with pytest.raises(InputError, match="a hand with 3 jointed fingers"):
-        read(tmp_path, urdf(arm(), *(arm(name, "l4", length=0.03) for name in "abc")))
 
 
 def test_a_finger_that_reaches_round_leaves_the_gap_free(tmp_path):

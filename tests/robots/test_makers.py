@@ -4,15 +4,14 @@ import mujoco
 import numpy as np
 import pytest
 
-from rigfarm.errors import InputError
 from rigfarm.model import apply, forward_kinematics, half_spaces, joints_of, vertices_of
-from robots.descriptions import link_named, tool_from_links
+from robots.descriptions import link_named, noted, tool_from_links
 
 # Arm joints, opening in metres, whether it opens as its joint rises, and the fingertips' distance from the flange.
 GRIPPERS = {
     "panda/panda_description/urdf/panda.urdf": (7, 0.080, True, 0.113),
     "xarm7/xarm7.xml": (7, 0.086, False, 0.172),
-    "robotiq_2f85/2f85.xml": (0, 0.085, False, 0.166),
+    "robotiq_2f85/2f85.xml": (0, 0.085, False, 0.173),
     "yam/arm/yam/yam.urdf": (6, 0.094, False, 0.145),
     "so101/so101_new_calib.urdf": (5, None, True, 0.104),
 }
@@ -56,7 +55,8 @@ def test_a_reduced_linkage_moves_as_mujoco_moves_the_whole(shared, registry, pat
         robot.links, {name: data.joint(name).qpos[0] for name in (*robot.joints, robot.gripper.joint)}
     )
     assert data.joint(robot.gripper.joint).qpos[0] > 0.3
-    assert ours[pad][:3, 3] == pytest.approx(data.body(pad).xpos - data.body(1).xpos, abs=0.001)
+    moved = ours[pad][:3, 3] - ours[model.body(1).name][:3, 3]
+    assert moved == pytest.approx(data.body(pad).xpos - data.body(1).xpos, abs=0.001)
 
 
 def test_the_panda_keeps_its_colours_and_its_true_collisions(shared, registry):
@@ -72,13 +72,7 @@ def test_an_arm_without_a_hand_has_its_home_and_its_torques(shared, registry):
     assert [joint.effort for joint in joints_of(robot.links).values()] == [50, 50, 30, 30, 30, 20, 20]
 
 
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [
-        ("piper/piper/urdf/piper_with_gripper_description.xacro", "xacro"),
-        ("piper/piper/urdf/piper_description.urdf", "link2.dae"),
-    ],
-)
-def test_what_cannot_be_read_says_why(shared, registry, path, cause):
-    with pytest.raises(InputError, match=f": .*{cause}"):
-        registry.robot(path, shared / "robots")
+def test_a_link_whose_visual_is_missing_is_drawn_as_it_collides(shared, registry):
+    robot = registry.robot("piper/piper/urdf/piper_with_gripper_description.xacro", shared / "robots")
+    assert noted(robot, "missing", "link2.dae")
+    assert np.ptp(vertices_of(link_named(robot, "link2").visuals), axis=0).max() > 0.28

@@ -148,7 +148,6 @@ BROKEN = {
     'xyz="0 0 nan">: expected 3 numbers': TOY.replace("0 0 0.15", "0 0 nan"),
     "Lengths must be in metres": TOY.replace("0 0 0.15", "0 0 150"),
     "no joint that moves": urdf(),
-    "this is xacro": urdf(arm(), "<xacro:property name='x' value=\"${open('ran', 'w')}\"/>"),
     "<plugin> is not read": MJCF.replace("<light/>", '<plugin plugin="anything"/>'),
     "<replicate> is not read": MJCF.replace("<light/>", '<replicate count="999999999"><geom/></replicate>'),
     "toy.urdf is included twice": MJCF.replace("<light/>", '<include file="toy.urdf"/>'),

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rigfarm.model import WORLD, Floats, Joint, Link, Visual, joint_position, joints_of, rigid_bodies
+from rigfarm.model import WORLD, Floats, Joint, Link, Pose, Visual, joint_position, joints_of, rigid_bodies
 
 UNRATED = 1e9
 """Stands for an effort or a speed that the file does not give."""
 UNLIMITED = 1e9
 """Stands for a limit of travel that the file does not give."""
 MAX_LINKS = 500
+LONGEST_LISTING = 8
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,17 @@ class Description:
         """Change a joint."""
         self.amend(self.link_of(name), joint=self.joints[name].but(**changes))
 
+    def unused(self, name: str) -> str:
+        """A name like this one that no link has."""
+        return self.unused(f"{name}_") if name in self.links else name
+
+    def insert_above(self, name: str, frame: Link) -> None:
+        """Put a new link in the place of one, which then hangs from it."""
+        links = list(self.links.values())
+        links.insert(list(self.links).index(name), frame)
+        self.links = {link.name: link for link in links}
+        self.amend(name, parent=frame.name, pose=Pose(), joint=None if frame.joint else self.links[name].joint)
+
     def keep(self, names: Iterable[str]) -> None:
         """Drop every other link, with whatever speaks of it."""
         kept = set(names)
@@ -106,15 +118,17 @@ class Description:
 
     def note(self, sentence: str, names: Iterable[str] | None = None) -> None:
         """Record a guess or a repair. With `names`, they take the place of `{}`, and no names means no note."""
-        if names is None:
+        if names is not None:
+            sentence = sentence.replace("{}", listed) if (listed := listing(names)) else ""
+        if sentence and sentence not in self.notes:
             self.notes.append(sentence)
-        elif listed := listing(names):
-            self.notes.append(sentence.replace("{}", listed))
 
 
 def listing(names: Iterable[str]) -> str:
     """Names as a sentence lists them."""
     *others, last = list(dict.fromkeys(names)) or [""]
+    if len(others) >= LONGEST_LISTING:
+        return f"{', '.join(others[: LONGEST_LISTING - 2])} and {len(others) + 3 - LONGEST_LISTING} more"
     return f"{', '.join(others)} and {last}" if others else last
 
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from pydantic import ValidationError
 
 from rigfarm.errors import InputError
-from rigfarm.model import Data, Robot, cache_folder
+from rigfarm.model import Data, Humanoid, Robot, cache_folder
 from rigfarm_robots import store
 from rigfarm_robots.description import Description
 from rigfarm_robots.reading.files import Files, Lookup, read_bytes
@@ -18,13 +18,16 @@ from rigfarm_robots.reading.xml_file import read_xml, root_tag
 
 class _Import(Data):
     lookups: tuple[Lookup, ...]
-    robot: Robot
+    robot: Robot | Humanoid
 
 
 class _XmlFormat:
     name: str
     tag: str
     suffixes: tuple[str, ...]
+
+    def _root(self, path: Path, files: Files) -> Element:
+        return read_xml(path)
 
     def _describe(self, root: Element, files: Files, name: str) -> Description:
         raise NotImplementedError
@@ -34,7 +37,7 @@ class _XmlFormat:
         tag = root_tag(path)
         return tag == self.tag or (tag is None and path.is_file() and path.suffix.lower() in self.suffixes)
 
-    def read(self, path: Path) -> Robot:
+    def read(self, path: Path) -> Robot | Humanoid:
         """The robot that the file describes."""
         try:
             return self._cached(path)
@@ -44,15 +47,16 @@ class _XmlFormat:
             fault = error.errors()[0]
             raise InputError(f"{path}: {error.title} {fault['loc'][0]}: {fault['msg'].lower()}.") from error
 
-    def _cached(self, path: Path) -> Robot:
+    def _cached(self, path: Path) -> Robot | Humanoid:
         key = hashlib.sha256(_method() + path.name.encode(errors="replace") + read_bytes(path)).hexdigest()[:32]
         entry = cache_folder() / "robots" / f"{key}.zip"
         if (stored := store.load(entry, _Import)) and Files(path).agree_with(stored.lookups):
             return stored.robot
         from rigfarm_robots.analysis.robot import analyse
 
-        root, files = read_xml(path), Files(path)
-        robot = analyse(self._describe(root, files, root.get("name") or root.get("model") or path.stem))
+        files = Files(path)
+        root = self._root(path, files)
+        robot = analyse(self._describe(root, files, root.get("name") or root.get("model") or path.name.split(".")[0]))
         # A cache that cannot be written costs time only.
         with suppress(OSError):
             store.save(entry, _Import(lookups=tuple(files.lookups.values()), robot=robot))
@@ -66,9 +70,15 @@ def _method() -> bytes:
 
 
 class Urdf(_XmlFormat):
-    """The Unified Robot Description Format of ROS."""
+    """The Unified Robot Description Format of ROS, plain or as xacro."""
 
     name, tag, suffixes = "urdf", "robot", (".urdf", ".xacro")
+
+    def _root(self, path: Path, files: Files) -> Element:
+        from rigfarm_robots.reading.xacro_file import expand, is_xacro
+
+        root = read_xml(path)
+        return expand(root, path, files) if is_xacro(root) else root
 
     def _describe(self, root: Element, files: Files, name: str) -> Description:
         from rigfarm_robots.reading.urdf import read_urdf

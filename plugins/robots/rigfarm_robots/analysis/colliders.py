@@ -1,6 +1,6 @@
 """Convex colliders for every body, and something to see of it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -15,27 +15,26 @@ MOST_MESHES_APART = 8
 SPECK = 1e-5
 
 
-def add_colliders(description: Description) -> None:
-    """Give colliders to the bodies that have none yet: from their collision shapes, or else from their visuals."""
-    unsolid, unseen = [], []
+def add_colliders(description: Description, whole: Collection[str] = ()) -> None:
+    """Give colliders to the bodies that have none yet: from their collision shapes, or else from their visuals.
+
+    The meshes of links in `whole` are not cut up.
+    """
     for body in {tuple(description.body(name)): None for name in description.links}:
         links = [description.links[name] for name in body]
         solid = any(description.solids.get(name) for name in body)
         if not any(link.visuals for link in links):
             for name in filter(description.solids.get, body):
                 description.amend(name, visuals=description.solids[name])
-                unseen.append(name)
         if any(link.colliders for link in links):
             continue
         for link in links:
             if shapes := description.solids.get(link.name) if solid else link.visuals:
-                description.amend(link.name, colliders=colliders_from(shapes, apart=solid))
-                unsolid += [] if solid else [link.name]
-    description.note("Colliders were made from the visuals of links that have no collision shapes: {}.", unsolid)
-    description.note("Links without visuals are drawn as they collide: {}.", unseen)
+                most = 1 if link.name in whole else MOST_PIECES
+                description.amend(link.name, colliders=colliders_from(shapes, solid and most > 1, most))
 
 
-def colliders_from(shapes: Sequence[Visual], apart: bool) -> list[Collider]:
+def colliders_from(shapes: Sequence[Visual], apart: bool, most: int = MOST_PIECES) -> list[Collider]:
     """Primitives as they are, and hulls for meshes. With `apart`, a few meshes are taken to be cut up already."""
     # A speck only marks a point.
     colliders = [
@@ -48,5 +47,5 @@ def colliders_from(shapes: Sequence[Visual], apart: bool) -> list[Collider]:
     if apart and MOST_PIECES <= len(meshes) <= MOST_MESHES_APART:
         hulls = [hull for mesh in meshes for hull in decompose(triangles_of([mesh]), 1, WORTHWHILE_CUT)]
     else:
-        hulls = decompose(triangles_of(meshes), MOST_PIECES, WORTHWHILE_CUT) if meshes else []
+        hulls = decompose(triangles_of(meshes), most, WORTHWHILE_CUT) if meshes else []
     return colliders + [Collider(geometry=hull) for hull in hulls]

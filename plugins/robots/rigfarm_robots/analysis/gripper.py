@@ -6,7 +6,7 @@ from rigfarm.errors import InputError
 from rigfarm.model import Floats, Frame, Gripper, JawState, Pose, apply, invert, transform
 from rigfarm_robots.analysis.clouds import unit
 from rigfarm_robots.analysis.jaws import Jaw, couple, find_jaws, nearest_axis
-from rigfarm_robots.analysis.pads import FRICTION, Pad, add_pad
+from rigfarm_robots.analysis.pads import Pad, add_pad
 from rigfarm_robots.analysis.skeleton import Limb
 from rigfarm_robots.description import Description, Kinematics
 
@@ -56,11 +56,9 @@ def build_gripper(description: Description, limb: Limb) -> tuple[Gripper, Frame]
         tip=round(max(pad.reach for pad in pads), 5),
     )
     description.note(
-        f"{jaws[0].link} and {jaws[1].link} are taken for the jaws: they open from {travel[0].width * 1000:.0f} to "
-        f"{gripper.max_width * 1000:.0f} mm as {driven} {'rises' if opening > 0 else 'falls'}, and the tool frame "
-        f"is between their pads, {gripper.tip * 1000:.0f} mm from the tips."
+        f"{gripper.jaws[0][0]} and {gripper.jaws[1][0]} are taken for the jaws: they open to "
+        f"{gripper.max_width * 1000:.0f} mm as {driven} {'rises' if opening > 0 else 'falls'}."
     )
-    description.note(f"The pads' friction of {FRICTION} is assumed.")
     carrier_from_tool = invert(at_rest[limb.carrier]) @ base_from_tool @ transform(origin)
     return gripper, Frame(link=limb.carrier, pose=Pose.of(carrier_from_tool.round(7)))
 

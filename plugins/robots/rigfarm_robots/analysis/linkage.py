@@ -14,6 +14,7 @@ STEPS = 9
 LOOP_WEIGHT, TIE_WEIGHT, REST_WEIGHT = 1e4, 1e3, 1e-2
 LOOSEST_LOOP = 0.002
 """Metres by which a loop may fail to close."""
+NOTEWORTHY = 0.02
 STILL = 0.005
 """Radians of travel below which a hinge of a linkage is taken not to move."""
 
@@ -47,15 +48,11 @@ def reduce_group(description: Description, group: Sequence[str]) -> str:
         joint, link = description.joints[name], description.links[description.link_of(name)]
         if joint.kind == "revolute" and abs(multiplier) * np.ptp(positions) < STILL:
             description.amend(link.name, joint=None, pose=Pose.of(link.pose.matrix @ joint.motion(offset)))
-            description.note(f"{name} rests against its stop all through the gripper's travel, and is held fixed.")
         else:
             mimic = Mimic(leader=leader, multiplier=round(multiplier, 5), offset=round(offset, 5) + 0.0)
             description.amend_joint(name, mimic=mimic)
-    if errors.max() > 1e-5 or description.pins:
-        description.note(
-            f"The gripper's linkage was reduced to joints that follow {leader} in proportion, to within "
-            f"{errors.max():.1g} rad or m. Its fingers do not wrap round an object."
-        )
+    if errors.max() > NOTEWORTHY:
+        description.note(f"The linkage of {leader} is taken to move in proportion: up to {errors.max():.1g} rad off.")
     return leader
 
 

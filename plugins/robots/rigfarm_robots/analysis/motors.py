@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rigfarm.model import Floats, Gripper, apply, subtree
+from rigfarm.model import Floats, Gripper, Hand, apply, subtree, vertices_of
+from rigfarm_robots.analysis.pads import FRICTION
 from rigfarm_robots.description import UNRATED, Description, Kinematics
 
+_FREE = {"friction": 0.0, "damping": 0.0, "armature": 0.0}
 GRAVITY = np.array([0.0, 0.0, -9.81])
 POSES = 200
 PAYLOAD_SHARE = 0.1
@@ -19,6 +21,8 @@ GRIP_FORCE, WEAKEST_GRIP = 40.0, 5.0
 """Newtons at each pad."""
 GRIP_SPEED, SLOWEST_GRIP, FASTEST_GRIP = 0.15, 0.02, 10.0
 """Metres of width a second."""
+TIP_FORCE, WEAKEST_TIP, STRONGEST_TIP = 15.0, 1.0, 70.0
+"""Newtons at the end of a straight finger."""
 
 
 def rate_arm(description: Description, arm: Sequence[str]) -> None:
@@ -45,12 +49,12 @@ def rate_arm(description: Description, arm: Sequence[str]) -> None:
     for joint in unpaced:
         description.amend_joint(joint.name, speed=SPEED[joint.kind])
     description.note(
-        "Efforts that are missing or look like placeholders were assumed from the arm's weight, in N m or N: {}.",
+        "Efforts are missing or look like placeholders, and were assumed from the arm's weight, in N m or N: {}.",
         [f"{name} {effort:g}" for name, effort in caps.items()],
     )
     description.note(
-        "Speeds that are missing or look like placeholders were assumed, in rad/s or m/s: {}.",
-        [f"{joint.name} {SPEED[joint.kind]:g}" for joint in unpaced],
+        "Joint speeds are missing or look like placeholders: {} is assumed.",
+        [f"{SPEED[joint.kind]:g} {'rad' if joint.kind == 'revolute' else 'm'}/s" for joint in unpaced],
     )
     _ease(description, arm)
 
@@ -96,23 +100,46 @@ def rate_gripper(description: Description, gripper: Gripper) -> None:
     """Let the driven joint press and move as a gripper does, and the others follow it freely."""
     shut, opened, driven = gripper.travel[0], gripper.travel[-1], description.joints[gripper.joint]
     leverage = abs((opened.width - shut.width) / (opened.position - shut.position))
-    effort, speed = driven.effort, driven.speed
+    effort, speed, assumed = driven.effort, driven.speed, [f"the pads' friction of {FRICTION}"]
     if effort >= UNRATED or effort / leverage < WEAKEST_GRIP:
         effort = GRIP_FORCE * leverage
-        description.note(f"The gripper's force is missing or too weak to hold anything: {GRIP_FORCE:g} N is assumed.")
+        assumed.append(f"a force of {GRIP_FORCE:g} N")
     if not SLOWEST_GRIP <= speed * leverage <= FASTEST_GRIP:
         speed = GRIP_SPEED / leverage
-        description.note(f"The gripper's speed is missing or unlikely: {GRIP_SPEED:g} m/s is assumed.")
-    followers = [joint for joint in description.joints.values() if joint.mimic]
-    if any(joint.friction or joint.damping for joint in (driven, *followers)):
-        description.note("The gripper's joint friction and damping were dropped, so that its force reaches the pads.")
-    free = {"friction": 0.0, "damping": 0.0, "armature": 0.0}
-    description.amend_joint(driven.name, effort=effort, speed=speed, **free)
-    for joint in followers:
-        assert joint.mimic is not None
-        ratio, offset = joint.mimic.multiplier, joint.mimic.offset
-        lower, upper = sorted(ratio * limit + offset for limit in (driven.lower, driven.upper))
-        ratio = abs(ratio) or 1.0
-        description.amend_joint(
-            joint.name, lower=lower, upper=upper, effort=effort / ratio, speed=speed * ratio, **free
-        )
+        assumed.append(f"a speed of {GRIP_SPEED:g} m/s")
+    description.note("Assumed for the gripper: {}.", assumed)
+    # Without friction and damping, all of the motor's force reaches the pads.
+    description.amend_joint(driven.name, effort=effort, speed=speed, **_FREE)
+    _free_followers(description)
+
+
+def rate_hand(description: Description, hand: Hand) -> None:
+    """Keep the maker's efforts where they give a fingertip a believable force, and assume the rest."""
+    base_from, links, doubted = Kinematics(description)({}), list(description.links.values()), []
+    for name in hand.joints:
+        joint, owner = description.joints[name], description.link_of(name)
+        carried = [apply(base_from[link.name], vertices_of(link.colliders)) for link in subtree(links, owner)]
+        reach = np.linalg.norm(np.concatenate(carried) - base_from[owner][:3, 3], axis=1).max(initial=0.01)
+        lever = float(reach) if joint.kind == "revolute" else 1.0
+        if not WEAKEST_TIP <= joint.effort / lever <= STRONGEST_TIP:
+            description.amend_joint(name, effort=float(f"{TIP_FORCE * lever:.2g}"))
+            doubted.append(name)
+        if joint.speed > FASTEST:
+            description.amend_joint(name, speed=SPEED[joint.kind])
+            description.note(f"The fingers' speeds are missing or unlikely: {SPEED['revolute']:g} rad/s is assumed.")
+    description.note(f"Missing or unlikely efforts were set to give {TIP_FORCE:g} N at the fingertip: {{}}.", doubted)
+    _ease(description, hand.joints)
+    _free_followers(description)
+
+
+def _free_followers(description: Description) -> None:
+    """Let no joint that mimics another hold it back."""
+    joints = description.joints
+    for joint in joints.values():
+        if joint.mimic:
+            leader, ratio, offset = joints[joint.mimic.leader], joint.mimic.multiplier, joint.mimic.offset
+            lower, upper = sorted(ratio * limit + offset for limit in (leader.lower, leader.upper))
+            ratio = abs(ratio) or 1.0
+            description.amend_joint(
+                joint.name, lower=lower, upper=upper, effort=leader.effort / ratio, speed=leader.speed * ratio, **_FREE
+            )

@@ -18,6 +18,8 @@ BACKLASH = math.radians(2)
 FEWEST_ARM_JOINTS = 4
 """A branch with as many motors in a row is an arm or a finger of a hand, and no jaw."""
 FINGER_LENGTH = 0.25
+SHIM = 0.02
+SIDE_BY_SIDE = 0.012
 SHUT_GAP, OPEN_GAP = 0.012, 0.02
 """A single jaw comes this near to the fixed one, and moves this far from it."""
 
@@ -33,6 +35,38 @@ class Limb:
     """The link of that body that the fingers are mounted on."""
     fingers: tuple[tuple[str, ...], ...]
     """The joints of each branch that the palm carries."""
+    dexterous: bool = False
+    """Whether they are a hand's fingers, and no two jaws."""
+
+
+class Tree:
+    """A description's joints, as branches."""
+
+    def __init__(self, description: Description) -> None:
+        self._description = description
+        self._chains = {name: description.joints_to(description.link_of(name)) for name in description.joints}
+        self.group_of = {joint: group[0] for group in coupled_groups(description) for joint in group}
+
+    def branches(self, above: list[str]) -> list[list[str]]:
+        """The joints of each branch that follows a chain from the base, its first one first."""
+        firsts = [name for name, chain in self._chains.items() if chain[:-1] == above]
+        return [[name for name, chain in self._chains.items() if first in chain] for first in firsts]
+
+    def is_long(self, branch: list[str]) -> bool:
+        """Whether it has as many motors in a row as an arm."""
+        ours = set(branch)
+        rows = ({self.group_of[joint] for joint in self._chains[end] if joint in ours} for end in branch)
+        return any(len(row) >= FEWEST_ARM_JOINTS for row in rows)
+
+    def is_arm(self, branch: list[str]) -> bool:
+        """Whether it also reaches farther than a finger."""
+        top = self._description.link_of(branch[0])
+        reach = {top: 0.0}
+        for link in self._description.links.values():
+            if link.parent in reach:
+                reach[link.name] = reach[link.parent] + math.hypot(*link.pose.xyz)
+        jointed = (length for name, length in reach.items() if self._description.links[name].joint)
+        return self.is_long(branch) and max(jointed) > FINGER_LENGTH
 
 
 def stand_on_base(description: Description) -> None:
@@ -46,6 +80,9 @@ def stand_on_base(description: Description) -> None:
     (child,) = children
     if child.pose.matrix[2, 2] < 0.9999:
         description.amend(child.name, pose=child.pose.but(xyz=(0, 0, 0)))
+        return
+    # A gripper is raised by a little so that its face, not its origin, lies at zero.
+    if not any(child.pose.xyz[:2]) and 0 < child.pose.xyz[2] < SHIM:
         return
     if not np.allclose(child.pose.matrix, np.eye(4)):
         description.note(f"The origin is at {child.name}, not where the file places that link in its world.")
@@ -88,21 +125,16 @@ def lock(description: Description, joints: Iterable[str], note: str) -> None:
 
 def find_limb(description: Description) -> Limb:
     """Follow the joints from the base until they fork into fingers. Wheels and heads on the way are held fixed."""
-    chains = {name: description.joints_to(description.link_of(name)) for name in description.joints}
-    group_of = {joint: group[0] for group in coupled_groups(description) for joint in group}
-
-    def motors(branch: list[str]) -> int:
-        return max(len({group_of[joint] for joint in chains[end] if joint in branch}) for end in branch)
-
-    arm: list[str] = []
+    tree = Tree(description)
+    group_of, arm = tree.group_of, list[str]()
     while True:
-        firsts = [name for name, chain in chains.items() if chain[:-1] == arm]
-        branches = [[name for name, chain in chains.items() if first in chain] for first in firsts]
-        long = [branch for branch in branches if motors(branch) >= FEWEST_ARM_JOINTS]
-        _refuse_hand_or_arms(description, [branch for branch in branches if motors(branch) > 1], long)
-        if len(branches) != 1 and not long:
+        branches = tree.branches(arm)
+        firsts = [branch[0] for branch in branches]
+        long = [b for b in branches if tree.is_arm(b)] or [b for b in branches if tree.is_long(b)]
+        dexterous = not any(map(tree.is_arm, branches)) and (len(long) > 1 or _are_fingers(description, branches))
+        if dexterous or (len(branches) != 1 and not long):
             break
-        (main,) = long or branches
+        main, *_ = long or branches
         aside = [name for branch in branches if branch is not main for name in branch]
         if any(group_of[name] in {group_of[joint] for joint in main} for name in aside):
             raise InputError(f"the arm has a closed linkage at {listing(firsts)}. Only grippers may have one.")
@@ -116,26 +148,25 @@ def find_limb(description: Description) -> Limb:
         raise InputError(f"the arm's {listing(tied)} must move with other joints. Only a gripper's joints may.")
     palm = description.link_of(arm[-1]) if arm else description.base
     carrier = description.links[description.link_of(branches[0][0])].parent if branches else palm
-    return Limb(joints=tuple(arm), palm=palm, carrier=carrier, fingers=tuple(map(tuple, branches)))
+    return Limb(joints=tuple(arm), palm=palm, carrier=carrier, fingers=tuple(map(tuple, branches)), dexterous=dexterous)
 
 
-def _refuse_hand_or_arms(description: Description, jointed: list[list[str]], long: list[list[str]]) -> None:
-    def length(branch: list[str]) -> float:
-        path = description.path_to(description.link_of(branch[-1]))
-        below = path[[link.name for link in path].index(description.link_of(branch[0])) + 1 :]
-        return sum(math.hypot(*link.pose.xyz) for link in below)
-
-    arms = [branch for branch in long if length(branch) > FINGER_LENGTH]
-    if len(arms) > 1:
-        raise InputError(
-            f"it has {len(arms)} arms or legs, from {listing(arm[0] for arm in arms)}. Only single arms can be read: "
-            "give a description of one, and name it twice in the rig."
-        )
-    if len(long) > 1 or (not arms and len(jointed) > 2):
-        raise InputError(
-            f"it has a hand with {len(jointed)} jointed fingers, from {listing(finger[0] for finger in jointed)}. "
-            "Only grippers with two jaws can be read."
-        )
+def _are_fingers(description: Description, branches: list[list[str]]) -> bool:
+    """Whether three or more branches lie side by side. The links of two jaws, however many, swing in one plane."""
+    if len(branches) < 3:
+        return False
+    base_from, joints = Kinematics(description)({}), description.joints
+    clouds = [
+        np.concatenate([scatter(body_triangles(description, description.link_of(name), base_from)) for name in branch])
+        for branch in branches
+    ]
+    shaped = [(branch[-1], cloud.mean(axis=0)) for branch, cloud in zip(branches, clouds, strict=True) if len(cloud)]
+    hinges = [name for name, _ in shaped if joints[name].kind == "revolute"]
+    if len(hinges) < 3:
+        return False
+    centres = np.array([centre for _, centre in shaped])
+    axes = [base_from[description.link_of(name)][:3, :3] @ joints[name].axis for name in hinges]
+    return all(np.ptp(centres @ axis) > SIDE_BY_SIDE for axis in axes)
 
 
 def _closes_on_its_parent(description: Description, name: str) -> bool:

@@ -47,7 +47,20 @@ class Files:
         """As `find`, for a file that cannot be done without."""
         if path := self.find(reference, folder):
             return path
-        raise InputError(f'no file "{reference}". Put it in or under {self._package}, or correct the path.')
+        raise InputError(self.missing(reference))
+
+    def missing(self, reference: str) -> str:
+        """What to tell the user of a file that was not found."""
+        return f'no file "{reference}". Put it in or under {self._package}, or correct the path.'
+
+    def in_a_package(self, path: Path) -> bool:
+        """Whether a file lies in the description's own package, outside hidden folders, or in another of ROS."""
+        for folder in path.resolve().parents:
+            if folder == self._package or _is_file(folder / "package.xml"):
+                return True
+            if folder.name.startswith("."):
+                break
+        return False
 
     def folder_of(self, path: Path) -> str:
         """The `folder` for references inside a file that was found."""
@@ -60,7 +73,7 @@ class Files:
         return all(self.lookups[lookup.reference, lookup.folder] == lookup for lookup in lookups)
 
     def _locate(self, reference: str, folder: Path) -> Path | None:
-        text = re.sub(r"^\w+://", "", re.sub(r"\$\(find ([^)]+)\)", r"\1", reference.strip().replace("\\", "/")))
+        text = re.sub(r"^(\w+://)+", "", re.sub(r"\$\(find ([^)]+)\)", r"\1", reference.strip().replace("\\", "/")))
         for spelling in dict.fromkeys((text, unquote(text))):
             if _is_file(folder / spelling):
                 return folder / spelling

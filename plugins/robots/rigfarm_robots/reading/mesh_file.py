@@ -65,13 +65,14 @@ class Meshes:
             self._unscaled.append(path.name)
         return [replace(part, mesh=moved(part.mesh, np.diag([*factors, 1]))) for part in parts]
 
-    def add_notes(self, description: Description) -> None:
-        """Say what had to be repaired."""
+    def add_notes(self, description: Description, own_colours: bool = True) -> None:
+        """Say what had to be repaired. Without `own_colours`, the description colours the meshes itself."""
         description.note("Meshes that would be metres across were read as millimetres: {}.", self._rescaled)
         description.note("A scale of 0.001 was dropped from meshes that are in metres already: {}.", self._unscaled)
         description.note("Files that are not where their paths say were found by name: {}.", self._files.strays)
-        absent = [lookup.reference for lookup in self._files.lookups.values() if lookup.sha256 is None]
-        description.note("Materials or textures that are missing were left out: {}.", absent)
+        absent = [Path(lookup.reference).name for lookup in self._files.lookups.values() if lookup.sha256 is None]
+        absent = [name for name in absent if own_colours or not name.lower().endswith(".mtl")]
+        description.note("These files are missing, and were done without: {}.", absent)
 
 
 def moved(mesh: Mesh, matrix: Floats) -> Mesh:

@@ -232,7 +232,6 @@ class _Reader:
             tied = {joint for tie in description.ties for joint in (tie.follower, tie.leader)}
             for other in (other for other in others if not {name, self.joints[other]} <= tied):
                 self._tie(other, leader, np.array([0, np.sign(driven[other] / driven[leader])]))
-                description.note(f"{self.joints[other]} shares a tendon with {name}, and is taken to move as far.")
 
     def read_home(self) -> None:
         keyframes, model = self.compiled.keyframes, self.model

@@ -56,7 +56,7 @@ def compile_mjcf(root: Element, files: Files, description: Description) -> Compi
         model = spec.compile()
     except ValueError as error:
         raise InputError(f"MuJoCo refuses it: {' '.join(str(error).removeprefix('Error: ').split())}") from error
-    loader.add_notes(description)
+    loader.add_notes(description, own_colours=False)
     return Compiled(model, meshes, textures, keyframes)
 
 

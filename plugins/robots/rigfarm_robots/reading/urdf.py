@@ -19,7 +19,6 @@ GEOMETRIES = ("mesh", "box", "cylinder", "sphere", "capsule")
 
 def read_urdf(root: Element, files: Files, name: str) -> Description:
     """What a `<robot>` element says."""
-    _refuse_xacro(root)
     description = Description(name=name)
     links, joints = _named(root, "link"), _named(root, "joint")
     shapes = _Shapes(root, files)
@@ -34,7 +33,7 @@ def read_urdf(root: Element, files: Files, name: str) -> Description:
                 pose=pose,
                 joint=motion,
                 inertia=_inertia(links[link].find("inertial")),
-                visuals=tuple(shapes.of(links[link], "visual")),
+                visuals=tuple(shapes.drawn(links[link], description.solids[_own(link)])),
             )
     for tie in description.ties:
         if tie.leader not in joints:
@@ -43,13 +42,6 @@ def read_urdf(root: Element, files: Files, name: str) -> Description:
     description.motors = [joint.get("name", "") for joint in root.iterfind("transmission/joint")]
     shapes.meshes.add_notes(description)
     return description
-
-
-def _refuse_xacro(root: Element) -> None:
-    for part in root:
-        for element in part.iter() if part.tag in ("link", "joint") else [part]:
-            if element.tag.startswith("xacro:") or any("${" in value for value in element.attrib.values()):
-                raise InputError("this is xacro, which is never evaluated. Expand it first: `xacro FILE > robot.urdf`.")
 
 
 def _own(link: str) -> str:
@@ -173,6 +165,12 @@ class _Shapes:
 
     def of(self, link: Element, tag: str) -> list[Visual]:
         return [visual for element in link.iterfind(tag) for visual in self._read(element)]
+
+    def drawn(self, link: Element, solids: list[Visual]) -> list[Visual]:
+        """A link's visuals. Where a mesh of theirs is missing, its collision shapes stand in."""
+        meshes = link.iterfind("visual/geometry/mesh")
+        found = [self._files.find(mesh.get("filename", "")) for mesh in meshes]
+        return solids if solids and not all(found) else self.of(link, "visual")
 
     def _read(self, element: Element) -> list[Visual]:
         shape = element.find("geometry/*")
