@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from rigfarm.model import Box, Camera, Link, Mesh, Surface, Visual, transform
+from rigfarm.model.meshing import lathe
 from rigfarm.optics import Shapes
 from rigfarm.optics.detail import levels_of
 
@@ -58,6 +59,20 @@ def test_a_simplified_mesh_stays_within_its_error(seed):
         surface = trimesh.Trimesh(level.vertices, level.faces, process=False)
         assert trimesh.proximity.closest_point_naive(surface, mesh.vertices[::3])[1].max() <= 1.001 * error
         assert len(level.faces) < len(mesh.faces) / 2
+
+
+@settings(max_examples=6)
+@given(st.integers(12, 48), st.floats(0.02, 0.06), st.floats(0.01, 0.15))
+def test_a_post_on_a_flange_does_not_become_a_cone(sides, radius, height):
+    mesh = lathe([(0, 0), (0.08, 0), (0.08, 0.01), (radius, 0.01), (radius, 0.01 + height), (0, 0.01 + height)], sides)
+    volumes = [trimesh.Trimesh(each.vertices, each.faces).volume for each in (mesh, *levels_of(mesh, (0.0002,)))]
+    assert abs(volumes[1] - volumes[0]) < 0.0002 * trimesh.Trimesh(mesh.vertices, mesh.faces).area
+
+
+def test_a_hole_in_a_sheet_stays_open():
+    washer = lathe([(0.02, 0), (0.05, 0), (0.08, 0)], 48)
+    areas = [trimesh.Trimesh(each.vertices, each.faces).area for each in (washer, *levels_of(washer, (0.0005,)))]
+    assert areas[1] == pytest.approx(areas[0], rel=0.015)
 
 
 def test_a_damaged_cache_costs_time_only(tmp_path, monkeypatch):

@@ -1,8 +1,10 @@
 """Mesh simplification with a guarantee, by moving one end of an edge onto the other.
 
-Every vertex that has been removed stays behind as a witness, on the face that is nearest to it. A collapse is refused
-if it would leave any witness further from the surface than the tolerated error. This needs no manifold, which makers'
-meshes seldom are, and it holds open borders in place, so parts in different colours do not come apart.
+The middle of every original face, and every vertex that has been removed, stays behind as a witness on the face that
+is nearest to it. A collapse is refused if it would leave any witness further from the surface than the tolerated error.
+Vertices alone would not do: a wall could slide off along the floor that it stands on, and leave them all on that floor.
+This needs no manifold, which makers' meshes seldom are, and it holds open borders in place, so parts in different
+colours do not come apart.
 """
 
 from collections.abc import Sequence
@@ -20,6 +22,7 @@ LEAST_COSINE = 0.5
 
 class _Surface(NamedTuple):
     points: Array
+    """The vertices, then the middles of the original faces, then one of working space."""
     faces: Array
     """A face that has been removed starts with -1."""
     first_corner: Array
@@ -40,8 +43,10 @@ def simplify(mesh: Mesh, errors: Sequence[float]) -> list[Array]:
     points, originals, welded = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
     faces = welded.reshape(-1)[mesh.faces]
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-    sizes = (len(points), faces.size, len(faces), len(points), len(points), len(points), *[MOST_NEIGHBOURS] * 2)
-    surface = _Surface(points.astype(np.float64), faces.astype(np.int64), *(np.full(n, -1, np.int64) for n in sizes))
+    places = np.concatenate([points, points[faces].mean(axis=1, dtype=np.float64), np.zeros((1, 3))])
+    sizes = (len(points), faces.size, len(faces), len(places), len(places), len(points), *[MOST_NEIGHBOURS] * 2)
+    surface = _Surface(places, faces.astype(np.int64), *(np.full(n, -1, np.int64) for n in sizes))
+    surface.first_witness[:] = len(points) + np.arange(len(faces))
     # In a mesh's own order, one vertex would swallow its neighbours one after the other.
     order, levels = np.random.default_rng(0).permutation(len(points)), []
     for before, error in zip([0.0, *errors], errors, strict=False):
@@ -102,6 +107,23 @@ def _rehouse(s: _Surface, witness: int, target: int, count: int, error: float) -
     return bool(s.home[witness] >= 0)
 
 
+@kernel
+def _bridges(s: _Surface, vertex: int, target: int, count: int, error: float) -> bool:
+    """Whether the middle of a new edge would be far from the old faces, as over a hole, where no witness is."""
+    middle = len(s.points) - 1
+    for k in range(count):
+        for end in _others(s, s.fan[k]):
+            for axis in range(3):
+                s.points[middle, axis] = (s.points[target, axis] + s.points[end, axis]) / 2
+            for other in range(k, k + count):
+                b, c = _others(s, s.fan[other % count])
+                if _squared_distance(s, middle, (vertex, b, c), error * error) < error * error:
+                    break
+            else:
+                return True
+    return False
+
+
 @inline
 def _allowed(s: _Surface, vertex: int, target: int, count: int, error: float) -> bool:
     for k in range(count):
@@ -119,7 +141,7 @@ def _allowed(s: _Surface, vertex: int, target: int, count: int, error: float) ->
             if not _rehouse(s, witness, target, count, error):
                 return False
             witness = s.next_witness[witness]
-    return True
+    return not _bridges(s, vertex, target, count, error)
 
 
 @inline
@@ -170,7 +192,7 @@ def _try_vertex(s: _Surface, vertex: int, error: float) -> bool:
 
 @kernel
 def _collapse_all(s: _Surface, order: Array, error: float) -> None:
-    for vertex in range(len(s.points)):
+    for vertex in range(len(s.changed)):
         s.first_corner[vertex], s.changed[vertex] = -1, 1
     for corner in range(s.faces.size):
         if s.faces[corner // 3, 0] >= 0:

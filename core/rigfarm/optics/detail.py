@@ -13,13 +13,13 @@ from rigfarm.model import Array, Mesh, cache_folder, write_atomically
 FEW_FACES = 32
 WORTHWHILE = 0.8
 """A level is kept only if it has at most this share of the faces of the one before."""
-METHOD = 1
+METHOD = 3
 """Part of the cache's keys. Raise it whenever simplification gives other triangles."""
 
 
 @lru_cache(maxsize=512)
 def levels_of(mesh: Mesh, errors: tuple[float, ...]) -> tuple[Mesh, ...]:
-    """For each error (metres, rising), a mesh whose surface passes that close to every vertex of the original."""
+    """For each error (metres, rising), a mesh that passes that close to the original's vertices and faces' middles."""
     if len(mesh.faces) <= FEW_FACES or not any(errors):
         return (mesh,) * len(errors)
     levels = [mesh]
