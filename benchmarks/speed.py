@@ -106,6 +106,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         os.environ["RIGFARM_CACHE"] = str(folder / "cache")
+        # Packages have their bytecode, as pip leaves them, however this environment was made.
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         rigfarm("meshes", "fetch", "piper", *(("--from", options.meshes) if options.meshes else ()))
         # This compiles the kernels and simplifies the meshes. Another seed leaves no episode to reuse.
         rigfarm(*RUN, "-n", 1, "--seed", 1, "--out", folder / "warm")

@@ -165,6 +165,33 @@ def test_a_picture_depends_on_its_own_step_alone(piper_dual):
     assert (steps[0] != steps[1]).mean() > 0.3
 
 
+@pytest.mark.parametrize("look", ["plain", "random"])
+def test_what_is_kept_from_the_last_picture_is_what_would_be_drawn_afresh(piper_dual, look):
+    rig = piper_dual.but(cameras={name: each.resized(320, 240) for name, each in piper_dual.cameras.items()})
+    model = EpisodeModel(rig=rig, objects=(thing("cube", CUBE, (0.3, 0, 0.03)),), instruction="")
+    rng, joints = np.random.default_rng(0), [rig.home()]
+    for arm in (*rig.arms, *rig.arms):
+        for joint in arm.joints[:2]:
+            joints.append(joints[-1] | {joint: joints[-1][joint] + rng.uniform(-0.4, 0.4)})
+    # Both rollouts hold the same poses, so their shadow maps cover the same ground.
+    forwards, backwards = rollout_of(model, *joints), rollout_of(model, *joints[::-1])
+    *_, last = Raster().render(forwards, styled(forwards, look))
+    for name, fresh in pictures(backwards, styled(backwards, look)).items():
+        assert np.abs(last[name].rgb().astype(int) - fresh.rgb()).max() <= 2
+
+
+def test_smooth_tiles_of_a_close_up_match_full_shading(piper_dual):
+    ball, place = (
+        thing("ball", Sphere(radius=0.1), (0, 0, 0.2), roughness=0.3),
+        ((0, -0.2, 0.3), (0, 0, 0.2), 320, 240, 300),
+    )
+    rollout = bench(piper_dual, ball, fixed=camera(*place), carried=camera(*place, parent="holder"))
+    seen = pictures(rollout)
+    inside = cv2.erode(np.uint8(seen["fixed"].depth() < 0.25), np.ones((5, 5))) > 0
+    difference = np.abs(seen["fixed"].rgb().astype(int) - seen["carried"].rgb())[inside]
+    assert 0 < difference.mean() < 0.4 and difference.max() <= 6
+
+
 def test_warm_lamps_make_a_grey_table_warm(piper_dual):
     rollout = bench(piper_dual)
     grey = styled(rollout).but(table=Finish(color=(0.6, 0.6, 0.6)))

@@ -13,8 +13,8 @@ from rigfarm.model import Array, Camera
 from rigfarm.optics import Picture
 
 KEYFRAME_INTERVAL = 10
-QUALITY = 23
-"""x264's constant rate factor."""
+QUANTISER = 22
+"""A constant one spares x264 the look-ahead of its rate control, which is over a quarter of its time."""
 HISTOGRAM_STRIDE = 4
 # FFmpeg's numbers for what `to_yuv` makes: BT.601's matrix in limited range, over sRGB's primaries and curve. Readers
 # that ignore tags assume this matrix too.
@@ -39,7 +39,7 @@ class _Encoder:
         self._path, self._frames, self._histogram = path, 0, np.zeros((3, 256), np.int64)
         options = {"movflags": "+faststart", "fflags": "+bitexact", "video_track_timescale": str(fps * 512)}
         self._container = av.open(str(path), "w", format="mp4", options=options)
-        settings = {"preset": "ultrafast", "crf": str(QUALITY), "x264-params": "chromaloc=1"}
+        settings = {"preset": "ultrafast", "qp": str(QUANTISER), "x264-params": "chromaloc=1"}
         self._stream = self._container.add_stream("libx264", rate=fps, options=settings)
         codec = self._stream.codec_context
         codec.width, codec.height, codec.pix_fmt = camera.width, camera.height, "yuv420p"

@@ -43,6 +43,8 @@ class Tiles(NamedTuple):
     touched: Array
     """Rows x columns. The samples of other tiles are stale."""
     hidden: Array
+    kept: Array
+    """Rows x columns: the tiles that a drawing leaves as they are."""
     sources: Array
     """For each record, which is a triangle that took a sample: its part, and its place among all triangles."""
     weights: Array
@@ -72,9 +74,10 @@ def make_tiles(width: int, height: int, offsets: Sequence[Vec2] = ((0.0, 0.0),),
         samples=aligned((*grid, len(offsets), 2, 16)),
         touched=np.zeros(grid, np.uint8),
         hidden=np.zeros(grid, np.uint8),
+        kept=np.zeros(grid, np.uint8),
         sources=np.empty((records, 2), np.int32),
         weights=np.empty((records, 3, 3), np.float64),
-        setup=aligned((18, 16)),
+        setup=aligned((33, 16)),
         matrix=np.zeros((4, 4), np.float32),
     )
 

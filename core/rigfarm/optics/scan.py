@@ -97,6 +97,11 @@ def _set_up(corners: Array, packet: int, m: Array, tiles: Tiles) -> int:
     v.store(setup, 16 * LIMIT, v.where(cut, 1 / NEAR, nearest * 1.001))
     for row, value in ((LEFT, left), (TOP, top), (RIGHT, right), (BOTTOM, bottom)):
         v.store(setup, 16 * row, value)
+    # What each sample adds to the three edges and the nearness of its pixel's centre.
+    for sample in range(len(tiles.offsets)):
+        x, y = tiles.offsets[sample, 0], tiles.offsets[sample, 1]
+        for k in range(4):
+            v.store(setup, 16 * (STEPS + 4 * sample + k), v.load(setup, 48 * k) * x + v.load(setup, 48 * k + 16) * y)
     return v.which(seen & (volume < -1e-20))
 
 
@@ -116,13 +121,14 @@ def _best_in_tile(edge: tuple[float, float, float], x: Lanes, y: Lanes, reach: n
 
 
 @inline
-def _cover(samples: Array, at: int, count: int, centres: Corner, steps: Array, limit: float, label: int) -> int:
+def _cover(tiles: Tiles, at: int, lane: int, centres: Corner, limit: float, label: int) -> int:
     """Test one tile's samples against a triangle's edges and nearness. The result is not zero if any took it."""
-    taken = v.spread(0) != 0
-    for sample in range(count):
-        k = np.uint32(4 * sample)
-        nearness, before = centres[3] + steps[k + 3], v.load(samples, at)
-        inside = v.lesser(v.lesser(centres[0] + steps[k], centres[1] + steps[k + 1]), centres[2] + steps[k + 2])
+    samples, setup, taken = tiles.samples, tiles.setup, v.spread(0) != 0
+    for sample in range(len(tiles.offsets)):
+        k = 16 * (STEPS + 4 * sample) + lane
+        nearness, before = centres[3] + v.repeat(setup, k + 48), v.load(samples, at)
+        inside = v.lesser(centres[0] + v.repeat(setup, k), centres[1] + v.repeat(setup, k + 16))
+        inside = v.lesser(inside, centres[2] + v.repeat(setup, k + 32))
         wins = (v.lesser(limit - nearness, inside) >= 0) & (nearness > before)
         v.store(samples, at, v.where(wins, nearness, before))
         v.store(samples, at + 16, v.where(wins, v.bits_float(v.spread(label)), v.load(samples, at + 16)))
@@ -140,12 +146,6 @@ def _fill(tiles: Tiles, lane: int, label: int, scenery: bool) -> bool:
     left, top = int(setup[LEFT, lane]), int(setup[TOP, lane])
     width, height = int(setup[RIGHT, lane]) - left, int(setup[BOTTOM, lane]) - top
     tile_x, tile_y, taken = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0), 0
-    # What each sample adds to the three edges and the nearness of its pixel's centre.
-    steps = setup[STEPS]
-    for sample in range(samples):
-        for k in range(4):
-            a, b, _ = _plane(setup, 3 * k, lane)
-            steps[4 * sample + k] = a * tiles.offsets[sample, 0] + b * tiles.offsets[sample, 1]
     for block_y in range(0, height + 1, 16):
         for block_x in range(0, width + 1, 16):
             # First the lanes are 4 x 4 tiles, to find those that the triangle reaches.
@@ -157,7 +157,7 @@ def _fill(tiles: Tiles, lane: int, label: int, scenery: bool) -> bool:
                 reached &= reached - 1
                 dx, dy = block_x + 4 * (bit & 3), block_y + (bit & 12)
                 row, column = np.uint64((top + dy) >> 2), np.uint64((left + dx) >> 2)
-                if scenery and tiles.hidden[row, column]:
+                if tiles.kept[row, column] or (scenery and tiles.hidden[row, column]):
                     continue
                 at = (np.int64(row) * columns + np.int64(column)) * samples * 32
                 if not tiles.touched[row, column]:
@@ -166,7 +166,7 @@ def _fill(tiles: Tiles, lane: int, label: int, scenery: bool) -> bool:
                         v.store(tiles.samples, at + 32 * sample, v.spread(0.0))
                 x, y = tile_x + dx, tile_y + dy
                 centres = _at(e, x, y), _at(f, x, y), _at(g, x, y), _at(plane, x, y)
-                taken |= _cover(tiles.samples, at, samples, centres, steps, limit, label)
+                taken |= _cover(tiles, at, lane, centres, limit, label)
     return taken != 0
 
 
@@ -196,21 +196,80 @@ def _in_view(m: Array, half: Array, width: float, height: float) -> bool:
     return min(across, down) >= 0 and _highest(m, half, 0.0, 0.0, 1.0) >= NEAR
 
 
+@inline
+def _tile_at(pixel: float, count: int) -> int:
+    return int(min(max(pixel / 4, 0.0), count - 1.0))
+
+
+@inline
+def _rectangle(m: Array, half: Array, tiles: Tiles, margin: float) -> tuple[int, int, int, int]:
+    """The first and last row, and column, of the tiles within a margin in pixels of a box about the origin."""
+    rows, columns = tiles.kept.shape
+    left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
+    for corner in range(8):
+        a, b, c = half[0] * ((corner & 1) * 2 - 1), half[1] * ((corner & 2) - 1), half[2] * ((corner & 4) // 2 - 1)
+        w = m[2, 0] * a + m[2, 1] * b + m[2, 2] * c + m[2, 3]
+        if w < NEAR:
+            return 0, rows - 1, 0, columns - 1
+        x = (m[0, 0] * a + m[0, 1] * b + m[0, 2] * c + m[0, 3]) / w
+        y = (m[1, 0] * a + m[1, 1] * b + m[1, 2] * c + m[1, 3]) / w
+        left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+    first, last = _tile_at(top - margin, rows), _tile_at(bottom + margin, rows)
+    return first, last, _tile_at(left - margin, columns), _tile_at(right + margin, columns)
+
+
+@inline
+def _all_marked(marks: Array, rectangle: tuple[int, int, int, int]) -> bool:
+    for row in range(rectangle[0], rectangle[1] + 1):
+        for column in range(rectangle[2], rectangle[3] + 1):
+            if not marks[row, column]:
+                return False
+    return True
+
+
+@kernel
+def release(packets: Packets, parts: Array, world_from_link: Array, projection: Array, tiles: Tiles) -> None:
+    """Stop keeping the tiles that the parts of these indices may reach."""
+    m = tiles.matrix
+    for part in parts:
+        _compose(m, projection, world_from_link[packets.links[part]], packets.link_from_part[part])
+        if _in_view(m, packets.half_sizes[part], float(tiles.width), float(tiles.height)):
+            top, bottom, left, right = _rectangle(m, packets.half_sizes[part], tiles, 1.0)
+            for row in range(top, bottom + 1):
+                marks = tiles.kept[row, left : right + 1]
+                for column in range(len(marks)):
+                    marks[column] = 0
+
+
+@kernel
+def find_disturbed(
+    packets: Packets, world_from_link: Array, projection: Array, tiles: Tiles, margin: float, disturbed: Array
+) -> None:
+    """Say for each part whether a tile that is not kept lies within a margin of it, in pixels."""
+    m = tiles.matrix
+    for part in range(len(disturbed)):
+        _compose(m, projection, world_from_link[packets.links[part]], packets.link_from_part[part])
+        disturbed[part] = not _all_marked(tiles.kept, _rectangle(m, packets.half_sizes[part], tiles, margin))
+
+
 @kernel
 def rasterize(
     packets: Packets, roles: Array, world_from_link: Array, projection: Array, error_per_w: float, tiles: Tiles
 ) -> int:
-    """Draw every part whose role is not zero. Returns the number of records written."""
+    """Draw every part whose role is not zero, in the tiles that are not kept. Returns the number of records written."""
     m, count = tiles.matrix, 0
     for row in range(tiles.touched.shape[0]):
-        for column in range(tiles.touched.shape[1]):
-            tiles.touched[row, column] = 0
+        touched, kept = tiles.touched[row], tiles.kept[row]
+        for column in range(len(touched)):
+            touched[column] &= kept[column]
     for part in range(len(roles)):
         if not roles[part]:
             continue
         link, half = packets.links[part], packets.half_sizes[part]
         _compose(m, projection, world_from_link[link], packets.link_from_part[part])
         if not _in_view(m, half, float(tiles.width), float(tiles.height)):
+            continue
+        if _all_marked(tiles.kept, _rectangle(m, half, tiles, 1.0)):
             continue
         allowed, level = -_highest(m, half, 0.0, 0.0, -1.0) * error_per_w, 0
         if max(half[0], half[1], half[2]) < min(allowed, packets.errors[-1]):

@@ -89,7 +89,8 @@ def _byte(value: Lanes) -> Lanes:
 
 
 @inline
-def _packed(color: Color) -> Lanes:
+def pack_color(color: Color) -> Lanes:
+    """Four channels up to 255, rounded into one word."""
     return _byte(color[0]) | _byte(color[1]) << 8 | _byte(color[2]) << 16 | _byte(color[3]) << 24
 
 
@@ -100,13 +101,13 @@ def fill_bare(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top, still: Array, pixe
     tile_x, tile_y = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0)
     for row in range(rows):
         for column in range(columns):
-            if tiles.touched[row, column]:
+            if tiles.touched[row, column] | tiles.kept[row, column]:
                 continue
             a, b, c, d = corner_shades(top, row, column)
             if len(still) and a + b + c + d > 3.99:
                 words = v.load(still, (row * columns + column) * 16)
             elif len(still) or tiles.hidden[row, column]:
-                words = _packed(_back(eye, lamps, top, still, row, column, tile_x + 4 * column, tile_y + 4 * row))
+                words = pack_color(_back(eye, lamps, top, still, row, column, tile_x + 4 * column, tile_y + 4 * row))
             else:
                 words = v.spread(ONLY_PHOTOGRAPH)
             v.store_tile(pixels, (row * columns * 4 + column) * 4, columns * 4, words)
@@ -121,7 +122,7 @@ def resolve(
     tile_x, tile_y, zero = v.load(v.TILE_X, 0), v.load(v.TILE_Y, 0), v.spread(0.0)
     for row in range(rows):
         for column in range(columns):
-            if not tiles.touched[row, column]:
+            if tiles.kept[row, column] or not tiles.touched[row, column]:
                 continue
             x, y, on_top = tile_x + 4 * column, tile_y + 4 * row, tiles.hidden[row, column] != 0
             at = (row * columns + column) * COUNT * 32
@@ -144,7 +145,7 @@ def resolve(
                 color = _back(eye, lamps, top, still, row, column, x, y)
                 red, green, blue = red + color[0] * back, green + color[1] * back, blue + color[2] * back
                 photo += color[3] * back
-            v.store_tile(pixels, (row * columns * 4 + column) * 4, columns * 4, _packed((red, green, blue, photo)))
+            v.store_tile(pixels, (row * columns * 4 + column) * 4, columns * 4, pack_color((red, green, blue, photo)))
 
 
 @kernel
@@ -154,4 +155,4 @@ def add_photograph(pixels: Array, photograph: Array) -> None:
         drawn, seen = v.load(pixels, at), v.load(photograph, at)
         share = (drawn >> 24) * (1 / 255)
         red, green = (drawn & 255) + (seen & 255) * share, (drawn >> 8 & 255) + (seen >> 8 & 255) * share
-        v.store(pixels, at, _packed((red, green, (drawn >> 16 & 255) + (seen >> 16 & 255) * share, v.spread(0.0))))
+        v.store(pixels, at, pack_color((red, green, (drawn >> 16 & 255) + (seen >> 16 & 255) * share, v.spread(0.0))))

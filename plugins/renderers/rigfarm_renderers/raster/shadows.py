@@ -12,8 +12,10 @@ from rigfarm.model import Array, Floats
 from rigfarm.optics import Tiles, make_tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import kernel
+from rigfarm.optics.scan import find_disturbed
 from rigfarm_renderers.raster.sampling import rank
 from rigfarm_renderers.raster.stage import Stage
+from rigfarm_renderers.raster.surfaces import NORMAL_OFFSET
 
 TABLE_TEXELS, BLOCKER_TEXELS = 200_000, 50_000
 FINEST_TEXEL = 0.0015
@@ -70,16 +72,28 @@ class Shadows:
         self.shade = np.full((4 * rows + 3, 4 * columns + 2), 0xFFFF, np.uint16)
         m = self._below.projection
         self.shade_from_table = np.array([[m[0, 0], m[0, 3] + 1], [m[1, 1], m[1, 3] + 1]], np.float32)
+        self.relit = np.ones(len(stage.owners), np.bool_)
+        """For each part, whether the blockers that it reads have changed since the step before."""
+        self._reach = NORMAL_OFFSET * (1 + np.abs(slope).max()) * np.abs(self._above.projection.diagonal()[:2]).max()
 
     def cast(self, step: int) -> None:
-        """Draw both maps."""
-        stage = self._stage
-        for each in (self._above, self._below):
+        """Draw both maps. Steps come in order, from the first."""
+        stage, above = self._stage, self._above
+        for each in (above, self._below):
+            if step:
+                stage.keep_undisturbed(each.tiles, step, each.projection, stage.moved[step])
             stage.shapes.rasterize(each.tiles, stage.poses[step], each.projection, 1.5 * each.texel, stage.casters)
         _take_moments(self._above.tiles, self._moments)
         for moment, blurred in zip(self._moments, self._blurred, strict=True):
             cv2.GaussianBlur(moment, (5, 5), 1.25, dst=blurred)
+        before = self.blockers.copy()
         _pack_moments(self._blurred, self.blockers)
+        rows, columns = above.tiles.kept.shape
+        same = (before == self.blockers).view(np.uint32).reshape(rows, 4, columns) == 0x01010101
+        unchanged = above.tiles._replace(kept=same.all(axis=1).view(np.uint8))
+        find_disturbed(
+            stage.shapes.packets, stage.poses[step], above.projection, unchanged, self._reach + 1, self.relit
+        )
         self._shade_table()
 
     def _shade_table(self) -> None:
@@ -101,6 +115,8 @@ def _take_moments(tiles: Tiles, moments: Array) -> None:
     rows, columns = tiles.touched.shape
     for row in range(rows):
         for column in range(columns):
+            if tiles.kept[row, column]:
+                continue
             covered = height = v.spread(0.0)
             if tiles.touched[row, column]:
                 nearness = v.load(tiles.samples, (row * columns + column) * 32)
@@ -127,6 +143,8 @@ def _sort_by_height(tiles: Tiles, weights: Array, fine: Array, coarse: Array) ->
     rows, columns = tiles.touched.shape
     for row in range(rows):
         for column in range(columns):
+            if tiles.kept[row, column]:
+                continue
             corner = (row * columns * 4 + column) * 4
             if not tiles.touched[row, column]:
                 v.store_tile(fine, corner, columns * 4, v.spread(0.0))

@@ -1,9 +1,12 @@
 """One episode, ready to draw: its triangles, materials and poses, all in the table's frame."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, invert, matrices, triangulate
 from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
+from rigfarm.optics.scan import release
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
 from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces, to_linear
@@ -11,7 +14,7 @@ from rigfarm_renderers.raster.patterns import draw_pattern
 from rigfarm_renderers.raster.scenery import ROOM, build_scenery
 from rigfarm_renderers.raster.textures import atlas, paired, stored_size
 
-DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.002, 0.004)
+DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
 """Metres by which each level of detail may differ from the shape."""
 FEW_FACES = 3000
 PATTERN_SIDE = 1024
@@ -19,6 +22,8 @@ FIRST_LINK = ROOM + 1
 """Where the model's links start."""
 STRAY = 1.5
 """Metres beyond the table up to which things cast shadows."""
+AT_REST = np.tile((5e-5, 5e-5, 5e-5, 2e-5), (4, 1))
+"""A link is drawn where it last was until its matrix has changed by this: radians and metres that no pixel shows."""
 
 
 class Stage:
@@ -39,6 +44,8 @@ class Stage:
         """The link of each part."""
         self.casters = np.where(self.owners >= FIRST_LINK, DRAWN, SKIPPED).astype(np.uint8)
         self.poses = self._poses()
+        self.moved = np.diff(self.poses, axis=0, prepend=np.nan).any(axis=(2, 3))[:, self.owners]
+        """Steps x parts: whether it has moved since the step before."""
         hollow = {triangulate(each.geometry) for item in model.objects for link in item.links for each in link.visuals}
         self._corners = np.concatenate(
             [
@@ -62,6 +69,9 @@ class Stage:
 
     def _poses(self) -> Floats:
         moving = self._table_from_world @ matrices(self.rollout.trace.link_poses[: self.rollout.steps])
+        for before, now in pairwise(moving):
+            resting = (np.abs(now - before) < AT_REST).all(axis=(1, 2))
+            now[resting] = before[resting]
         return np.concatenate([np.tile(np.eye(4), (len(moving), FIRST_LINK, 1, 1)), moving], axis=1)
 
     def direction(self, light: Light) -> Floats:
@@ -97,6 +107,12 @@ class Stage:
         if (width, height) not in self._tiles:
             self._tiles[width, height] = make_tiles(width, height, SAMPLES, self._records)
         return self._tiles[width, height]
+
+    def keep_undisturbed(self, tiles: Tiles, step: int, projection: Floats, changed: Array) -> None:
+        """Keep the tiles that the changed parts reach neither at this step nor at the one before."""
+        tiles.kept[:], parts = 1, np.flatnonzero(changed)
+        for poses in self.poses[step - 1 : step + 1]:
+            release(self.shapes.packets, parts, poses, projection, tiles)
 
     def surfaces(self, step: int, materials: Array, records: int) -> Surfaces:
         """What the kernels read, for a drawing that has just left so many records."""

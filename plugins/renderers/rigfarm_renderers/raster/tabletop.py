@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rigfarm.model import Array
 from rigfarm.optics import Tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import Lanes, inline, kernel
@@ -96,6 +97,22 @@ def survey(tiles: Tiles, eye: Eye, lamps: Lamps, top: Top, shade_only: bool) -> 
                 v.store(top.survey, GAIN * plane + at, gain)
                 v.store(top.survey, SHEEN * plane + at, _sheen(eye, lamps, top, x, y) * gain)
                 v.store(top.survey, LEVEL * plane + at, _level(eye, top, px, py, depth) + 0.0)
+
+
+@kernel
+def release_reshaded(kept: Array, shades: Array, before: Array) -> None:
+    """Stop keeping the tiles at whose corners the shade has changed."""
+    for row in range(kept.shape[0]):
+        marks, upper, lower, was_upper, was_lower = (
+            kept[row],
+            shades[row],
+            shades[row + 1],
+            before[row],
+            before[row + 1],
+        )
+        for k in range(len(marks)):
+            left = (upper[k] == was_upper[k]) & (lower[k] == was_lower[k])
+            marks[k] &= left & (upper[k + 1] == was_upper[k + 1]) & (lower[k + 1] == was_lower[k + 1])
 
 
 @inline

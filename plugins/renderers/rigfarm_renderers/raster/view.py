@@ -14,28 +14,33 @@ from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
 from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fill_bare, resolve
 from rigfarm_renderers.raster.scenery import FRAME, ROOM, TOP
 from rigfarm_renderers.raster.shadows import Shadows
+from rigfarm_renderers.raster.smooth import shade_smooth
 from rigfarm_renderers.raster.stage import DETAIL, FIRST_LINK, Stage
-from rigfarm_renderers.raster.tabletop import survey
+from rigfarm_renderers.raster.tabletop import SHADE, release_reshaded, survey
 from rigfarm_renderers.raster.textures import packed
 
 VIGNETTE = 0.1
 """The share of sRGB that is lost in the corners. A photograph has its own."""
-COARSENESS = 1.65
-"""Colour is drawn from meshes that may be a pixel out at their worst point, which is this many times a mask's."""
+COARSENESS = 2.2
+"""Colour is drawn from meshes that may be 1.3 pixels out at their worst point, which is this many times a mask's."""
 NO_LAYER = np.zeros((0, 0, 16), np.int32)
 
 
 class View:
-    """A fixed camera draws the table and the room once, as a still layer, and then only shadows it."""
+    """A fixed camera draws the table and the room once, as a still layer, and then only shadows it.
+
+    A camera that has not moved keeps the tiles of its last picture in which nothing has changed.
+    """
 
     def __init__(self, stage: Stage, shadows: Shadows, name: str) -> None:
         appearance = stage.appearance
-        self._stage, self._camera = stage, appearance.cameras[name]
+        self._stage, self._shadows, self._camera = stage, shadows, appearance.cameras[name]
         self._lens = Lens(self._camera)
         self._pinhole = self._lens.pinhole
         self._focal = max(self._pinhole.K[0][0], self._pinhole.K[1][1])
         self._path = stage.table_from_camera(self._camera)
         self._projections = pinhole(self._pinhole, self._path)
+        self._resting = ~np.diff(self._path, axis=0, prepend=np.nan).any(axis=(1, 2))
         self._tiles = stage.tiles(self._pinhole.width, self._pinhole.height)
         rows, columns = self._tiles.touched.shape
         self._canvas = aligned((4 * rows, 4 * columns), np.int32)
@@ -78,23 +83,39 @@ class View:
 
     def _paint(self, step: int, eye: Eye, projection: Floats, roles: Array, lamps: Lamps, still: Array) -> None:
         stage, tiles = self._stage, self._tiles
-        survey(tiles, eye, lamps, self._top, len(still) > 0)
+        shades = self._top.survey[SHADE].copy() if self._resting[step] else None
+        survey(tiles, eye, lamps, self._top, len(still) > 0 or shades is not None)
+        if shades is None:
+            tiles.kept[:] = 0
+        else:
+            self._keep_unchanged(step, shades)
         records = stage.shapes.rasterize(tiles, stage.poses[step], projection, COARSENESS / self._focal, roles)
         fill_bare(tiles, eye, lamps, self._top, still, self._canvas)
         # Records are in the order of their parts, and parts in that of their links.
         parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
         backs = int(np.searchsorted(tiles.sources[:records, 0], np.int32(parts)))
-        resolve(
-            tiles, stage.surfaces(step, self._materials, records), eye, lamps, self._top, still, backs, self._canvas
-        )
+        surfaces = stage.surfaces(step, self._materials, records)
+        if not self._camera.fixed:
+            # Only a carried camera comes close enough for the search to pay.
+            shade_smooth(tiles, surfaces, eye, lamps, backs, self._canvas)
+        resolve(tiles, surfaces, eye, lamps, self._top, still, backs, self._canvas)
+
+    def _keep_unchanged(self, step: int, shades_before: Array) -> None:
+        stage, tiles = self._stage, self._tiles
+        changed = (stage.moved[step] | self._shadows.relit) & (stage.owners >= FIRST_LINK)
+        stage.keep_undisturbed(tiles, step, self._projections[step], changed)
+        release_reshaded(tiles.kept, self._top.survey[SHADE], shades_before)
+        if not self._camera.fixed:
+            # Shadows fall on the room too.
+            tiles.kept[:] &= tiles.hidden
 
     def draw(self, step: int) -> None:
-        """Draw a step whose shadows have been cast."""
+        """Draw a step whose shadows have been cast. Steps come in order, from the first."""
         self._step, self._geometry = step, None
         self._paint(step, self._eyes[step], self._projections[step], self._roles, self._lamps, self._still)
         self._pixels = self._lens.bend(self._canvas.view(np.uint8).reshape(*self._canvas.shape, 4), smooth=True)
         if self._photograph is not None:
-            words = _padded(self._pixels.view(np.int32)[..., 0])
+            words = _padded(self._pixels.view(np.int32)[..., 0].copy())
             add_photograph(words, self._photograph)
             self._pixels = words.view(np.uint8)[: self._pixels.size].reshape(self._pixels.shape)
 
