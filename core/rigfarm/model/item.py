@@ -9,8 +9,8 @@ import numpy as np
 from rigfarm.model.cloth import Cloth
 from rigfarm.model.data import Data, Floats, Vec3
 from rigfarm.model.display import Display
-from rigfarm.model.fittings import Hose, Magnet
-from rigfarm.model.links import Frame, Joint, Link, forward_kinematics
+from rigfarm.model.fittings import Handle, Hose, Magnet
+from rigfarm.model.links import Frame, Joint, Link, forward_kinematics, rigid_bodies
 from rigfarm.model.meshing import vertices_of
 from rigfarm.model.transforms import Pose, apply
 
@@ -40,10 +40,16 @@ class Item(Data):
     display: Display | None = None
     magnet: Magnet | None = None
     hose: Hose | None = None
+    handles: tuple[Handle, ...] = ()
 
     def joint_of(self, part: str) -> Joint | None:
         """The joint that moves a part."""
         return next((link.joint for link in self.links if link.name == self.parts[part].link), None)
+
+    def handle_on(self, link: str) -> Handle | None:
+        """The handle that moves as one with a link."""
+        body = rigid_bodies(self.links)
+        return next((handle for handle in self.handles if body[handle.link] == body[link]), None)
 
     @property
     def corners(self) -> Floats:
