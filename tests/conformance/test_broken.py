@@ -86,6 +86,7 @@ FAULTS = {
     SimulatorSuite: {
         "it_is_a_simulator": SimpleNamespace(name="broken", load=print),
         "links_are_where": simulator(seen=lambda o: replace(o, link_poses=o.link_poses[:, [0, 1, 2, 4, 5, 6, 3]])),
+        "a_robot_may": simulator(seen=lambda o: replace(o, link_poses=o.link_poses.astype(np.float16))),
         "things_fall": simulator(lambda m: m.but(objects=[item.but(free=False) for item in m.objects])),
         "contacts_bear": simulator(seen=lambda o: replace(o, contacts=o.contacts[:0])),
         "a_servo_yields": simulator(each_link(stiffer)),

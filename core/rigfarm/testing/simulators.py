@@ -69,6 +69,13 @@ class SimulatorSuite:
             wanted = [frames[link.name] for link in model.links]
             expect_near(matrices(trace.link_poses[row]), wanted, 1e-4, "world_from_link, from xyz and wxyz")
 
+    def test_a_robot_may_have_a_hundred_links(self) -> None:
+        links = [Link(name=f"{k}", parent=f"{k - 1}" if k else "base", pose=Pose.at(rpy=(k, 1, 2))) for k in range(100)]
+        model = bench(*(link.but(pose=link.pose.but(xyz=(0.01, 0.02, 0.03))) for link in links))
+        frames = forward_kinematics(model.links, {})
+        found = matrices(self._run(model, seconds=0).link_poses[0])
+        expect_near(found, [frames[link.name] for link in model.links], 1e-4, "world_from_link along a chain")
+
     def test_things_fall_freely(self) -> None:
         trace = self._run(bench(loose(cube("cube", (0, 0, 1)))), seconds=0.4)
         expect_near(trace.link_poses[-1, -1, :3], (0, 0, 1 - GRAVITY * 0.4**2 / 2), 0.006, "a cube after 0.4 s")

@@ -62,6 +62,8 @@ def write_urdf(links: Sequence[Link], path: Path) -> list[Part]:
             elif name:
                 _joint(robot, first[link.parent], name, link.pose, link.joint)
             parts.append(Part(link.name, friction, link_from_centre))
+    # Bullet breaks any line at 8,191 characters, in the middle of a name or a number if need be.
+    ET.indent(robot)
     path.write_bytes(ET.tostring(robot))
     return parts
 
