@@ -26,6 +26,8 @@ class Pick(Skill):
     skill: Literal["pick"] = "pick"
     object: str
     to: str | None = None
+    part: str | None = None
+    """Of `to`."""
     seeds: Annotated[tuple[Seed, ...], Field(max_length=32)] = ()
 
     def objects(self) -> tuple[str, ...]:
@@ -44,6 +46,8 @@ class Place(Skill):
     inside: str | None = None
     on: str | None = None
     at: Vec2 | None = None
+    part: str | None = None
+    """Of `inside` or `on`."""
 
     def objects(self) -> tuple[str, ...]:
         """The objects that it names."""
@@ -98,11 +102,19 @@ class Carrying(ArmView):
 
     def pick(self, thing: Thing, *, to: Thing | None = None, seeds: Iterable[Seed] = ()) -> Pick:
         """Grasp and lift. With `to`, the grasp is one from which it can be placed in or on that."""
-        return Pick(arm=self.name, object=thing.name, to=to.name if to else None, seeds=tuple(seeds))
+        target, part = (to.name, to.part_name) if to else (None, None)
+        return Pick(arm=self.name, object=thing.name, to=target, part=part, seeds=tuple(seeds))
 
     def place(self, *, inside: Thing | None = None, on: Thing | None = None, at: Vec2 | None = None) -> Place:
-        """Set down what is held: in a container, on an object, or on the table at the world's x and y."""
-        return Place(arm=self.name, inside=inside.name if inside else None, on=on.name if on else None, at=at)
+        """Set down what is held: in a container, on an object or a part, or on the table at the world's x and y."""
+        target = inside or on
+        return Place(
+            arm=self.name,
+            inside=inside.name if inside else None,
+            on=on.name if on else None,
+            at=at,
+            part=target.part_name if target else None,
+        )
 
     def move(self, xyz: Vec3, wxyz: Vec4 | None = None, *, straight: bool = False) -> Move:
         """Take the tool to a pose, around what is in the way; or `straight` there, whatever the gripper meets."""

@@ -9,11 +9,13 @@ import numpy as np
 
 from rigfarm.expert.skills.carrying import Pick, Place
 from rigfarm.model import Floats, invert
+from rigfarm.model.links import subtree
 from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.kinematics import pose_error
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
-from rigfarm.motion.skills.placing import HOVER, landings
+from rigfarm.motion.skills.placing import HOVER, check_target, is_hollow, landings
+from rigfarm.motion.spots import rim, spots
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
 from rigfarm.motion.ways import ways
@@ -39,7 +41,8 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
     if name in stage.held:
         raise NoPlan("expert_error", f'arm "{name}" cannot pick {thing} while it holds {stage.held[name].object}')
     refusals: Counter[str] = Counter()
-    look_aheads = 0
+    look_aheads, destination = 0, _destination(stage, request)
+    over = rim(*destination) - stage.extent(thing)[0] + HOVER if destination else 0
     for pose in _poses(stage, request, refusals):
         held = Held(
             thing,
@@ -48,11 +51,11 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
             pose.grasp.approach,
         )
         closed = with_fingers(stage, name, pose.command, pose.grasp.closed)
-        way_in, lift = _way_in(stage, name, pose), _lift(stage, request, closed, held)
+        way_in, lift = _way_in(stage, name, pose), _lift(stage, name, closed, held, over)
         if way_in is None or lift is None:
             refusals["no room to close in and lift"] += 1
             continue
-        if request.to and not _can_deliver(stage, request, lift[-1], held):
+        if destination and not _can_deliver(*destination, lift[-1], held):
             refusals[f"cannot be taken to {request.to}"] += 1
             if (look_aheads := look_aheads + 1) > MOST_LOOK_AHEADS:
                 break
@@ -118,22 +121,37 @@ def _way_in(stage: Stage, name: str, pose: _Pose) -> Floats | None:
     return None
 
 
-def _lift(stage: Stage, request: Pick, closed: Floats, held: Held) -> Floats | None:
-    arm, trial = stage.arms[request.arm], stage.copy()
-    trial.held[request.arm] = held
-    over = stage.extent(request.to)[1] - stage.extent(request.object)[0] + HOVER if request.to else 0
+def _lift(stage: Stage, name: str, closed: Floats, held: Held, over: float) -> Floats | None:
+    arm, trial = stage.arms[name], stage.copy()
+    trial.held[name] = held
     wanted = stage.model.manner.lift
     for height in dict.fromkeys((max(over, wanted), wanted, *LESSER_LIFTS)):
         path = line(arm, closed, shifted(arm.tool(closed), height * UP))
-        if path is not None and trial.clear(request.arm, path[2:], MARGIN / 2):
+        if path is not None and trial.clear(name, path[2:], MARGIN / 2):
             return path
     return None
 
 
-def _can_deliver(stage: Stage, request: Pick, lifted: Floats, held: Held) -> bool:
-    assert request.to
-    future = stage.alone(request.arm)
-    future.held[request.arm] = held
-    future.put(request.arm, lifted)
-    where = {"inside" if stage.model.item(request.to).cavity else "on": request.to}
-    return next(landings(future, Place.model_validate({"arm": request.arm, **where})), None) is not None
+def _destination(stage: Stage, request: Pick) -> tuple[Stage, Place] | None:
+    """The placing that is to follow, and the world by then: the other arms gone, and a shut drawer open."""
+    if not request.to:
+        return None
+    item, future = stage.model.item(request.to), stage.alone(request.arm)
+    where = {"inside" if is_hollow(item, request.part) else "on": request.to}
+    place = Place.model_validate({"arm": request.arm, "part": request.part, **where})
+    check_target(stage, place)
+    if item.cavity and not spots(future, place, 0):
+        slid = subtree(item.links, item.cavity.link)
+        if joint := slid[0].joint:
+            pose, links = future.pose_of(slid[0].name), [future.index[link.name] for link in slid]
+            opening = max(joint.lower, joint.upper, key=abs) - stage.joints[joint.name]
+            future.poses[links] = pose @ joint.motion(opening) @ invert(pose) @ future.poses[links]
+    return future, place
+
+
+def _can_deliver(future: Stage, place: Place, lifted: Floats, held: Held) -> bool:
+    future = future.copy()
+    future.held[place.arm] = held
+    future.put(place.arm, lifted)
+    # What a lid covers cannot be judged before the lid is off.
+    return not spots(future, place, 0) or next(landings(future, place), None) is not None

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from rigfarm.errors import suggest
 from rigfarm.expert.skills.carrying import Place
-from rigfarm.model import Floats, apply, invert, rotation_about, transform
+from rigfarm.model import Floats, Item, invert, rotation_about, transform
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
+from rigfarm.motion.spots import spots
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
 from rigfarm.motion.ways import ways
@@ -39,8 +41,9 @@ def place(request: Place, stage: Stage) -> Iterator[list[Leg]]:
     name, target = request.arm, request.inside or request.on or f"the table at {request.at}"
     if name not in stage.held:
         raise NoPlan("nothing_held", f'arm "{name}" holds nothing to place')
-    if request.inside and not stage.model.item(request.inside).cavity:
-        raise NoPlan("expert_error", f"{request.inside} is not hollow: place things `on` it")
+    check_target(stage, request)
+    if not spots(stage, request, 0):
+        raise NoPlan("no_placement", f"{target} is shut")
     held = stage.held[name]
     for landing in landings(stage, request):
         release = np.array([landing.lower[-1], landing.retreat[0]])
@@ -53,37 +56,40 @@ def place(request: Place, stage: Stage) -> Iterator[list[Leg]]:
     raise NoPlan("no_placement", f'arm "{name}" cannot bring {held.object} to {target} as it holds it')
 
 
+def check_target(stage: Stage, request: Place) -> None:
+    """Refuse a place that its object does not have."""
+    if not (name := request.inside or request.on):
+        return
+    item = stage.model.item(name)
+    if request.part and request.part not in item.parts:
+        raise NoPlan("expert_error", f'{name} has no part "{request.part}". {suggest(request.part, item.parts)}')
+    if request.inside and not is_hollow(item, request.part):
+        what = f"the {request.part} of {name}" if request.part else name
+        raise NoPlan("expert_error", f"{what} is not hollow: place things `on` it")
+
+
+def is_hollow(item: Item, part: str | None) -> bool:
+    """Whether an object, or the link that one of its parts is on, has a cavity."""
+    return bool(item.cavity and (part not in item.parts or item.parts[part].link == item.cavity.link))
+
+
 def landings(stage: Stage, request: Place) -> Iterator[Landing]:
     """Ways to set the load down level, turned about the vertical as suits the arm best."""
     name, arm, held = request.arm, stage.arms[request.arm], stage.held[request.arm]
-    centre, floor, top = _spot(stage, request)
-    level = _levelled(stage.pose_of(held.object)[:3, :3])
-    middle = (stage.corners[held.object].min(axis=0) + stage.corners[held.object].max(axis=0)) / 2
-    underside = float((stage.corners[held.object] @ level[2]).min())
-    hovers = []
-    for turn in np.arange(TURNS) * 2 * np.pi / TURNS:
-        rotation = rotation_about(UP, turn) @ level
-        origin = (*(centre - (rotation @ middle)[:2]), top + HOVER - underside)
-        hovers.append(transform(origin, rotation) @ invert(held.tool_from_object))
-    for hover in sorted(hovers, key=arm.awkwardness)[: TURNS // 2]:
-        command = reach(arm, hover, stage.commands[name])
-        if command is not None and (landing := _land(stage.copy(), name, command, hover, top + HOVER - floor)):
-            yield landing
-
-
-def _spot(stage: Stage, request: Place) -> tuple[Floats, float, float]:
-    """The x and y to go to, the lowest height that a load could rest at, and the height that it must clear."""
-    table = stage.model.rig.table.height
-    if not (target := request.inside or request.on):
-        return np.array(request.at), table, table
-    bottom, top = stage.extent(target)
-    cavity = stage.model.item(target).cavity
-    if request.inside and cavity:
-        points = apply(stage.pose_of(cavity.link), cavity.points)
-        # Cups that are stacked in this one, or a heap, may stand above its rim: lowering stops at whatever is met.
-        return (points.min(axis=0) + points.max(axis=0))[:2] / 2, float(points[:, 2].min()), top
-    points = apply(stage.pose_of(target), stage.corners[target])
-    return (points.min(axis=0) + points.max(axis=0))[:2] / 2, bottom, top
+    level, corners = _levelled(stage.pose_of(held.object)[:3, :3]), stage.corners[held.object]
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    underside = float((corners @ level[2]).min())
+    radius = float(np.linalg.norm((corners - middle) @ level[:2].T, axis=1).max())
+    for spot in spots(stage, request, radius):
+        hovers, depth = [], spot.top + HOVER - spot.floor
+        for turn in np.arange(TURNS) * 2 * np.pi / TURNS:
+            rotation = rotation_about(UP, turn) @ level
+            origin = (*(spot.xy - (rotation @ middle)[:2]), spot.top + HOVER - underside)
+            hovers.append(transform(origin, rotation) @ invert(held.tool_from_object))
+        for hover in sorted(hovers, key=arm.awkwardness)[: TURNS // 2]:
+            command = reach(arm, hover, stage.commands[name])
+            if command is not None and (landing := _land(stage.copy(), name, command, hover, depth)):
+                yield landing
 
 
 def _levelled(rotation: Floats) -> Floats:
