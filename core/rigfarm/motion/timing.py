@@ -43,6 +43,8 @@ class Leg:
     """Objects that the arm may meet."""
     seconds: float = 0.0
     """The least that it lasts, whatever the tempo. A leg that goes nowhere is a pause of this length."""
+    shortest: float = SHORTEST_LEG
+    """The least that it lasts at a tempo of 1. Only a blow is quicker than the default."""
     grounded: bool = False
     """Whether the load may touch things, as it does where it is lifted off or set down."""
 
@@ -93,5 +95,5 @@ def duration(arm: Kinematics, leg: Leg, tempo: float) -> float:
     # The steepest piece sets the pace, since every piece gets the same share of the leg.
     travel = np.abs(np.diff([arm.driven(command) for command in leg.path], axis=0)).max(axis=0) * (len(leg.path) - 1)
     jaws = np.ptp(leg.path[:, -1]) / JAW_SPEED if arm.arm.gripper else 0
-    by_habit = max(tool_path / leg.speed, travel.max() / JOINT_SPEED, jaws, SHORTEST_LEG / PEAK_OVER_MEAN) / tempo
+    by_habit = max(tool_path / leg.speed, travel.max() / JOINT_SPEED, jaws, leg.shortest / PEAK_OVER_MEAN) / tempo
     return max(PEAK_OVER_MEAN * float(max(by_habit, (travel / arm.speed).max() / SPEED_SHARE)), leg.seconds)

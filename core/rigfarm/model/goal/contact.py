@@ -1,0 +1,120 @@
+"""Predicates about contact, order and duration."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from rigfarm.errors import suggest
+from rigfarm.model.data import Data, Name
+from rigfarm.model.goal.predicate import Predicate
+from rigfarm.model.item import Item
+from rigfarm.model.table import TABLE
+
+ROBOT = "robot"
+"""What stands for any link of any arm, where a predicate asks who touches."""
+
+
+def _objects(*names: str | None) -> tuple[str, ...]:
+    return tuple(name for name in names if name is not None and name not in (ROBOT, TABLE))
+
+
+def _no_part(item: Item, part: str | None, field: str = "part") -> str | None:
+    if part is None or part in item.parts:
+        return None
+    return f'{field}: "{item.name}" has no part "{part}". {suggest(part, item.parts)}'.rstrip(".")
+
+
+class Struck(Predicate):
+    """The object was hit exactly so many times with a held tool, on one part and nowhere else."""
+
+    type: Literal["struck"] = "struck"
+    by: Name
+    part: str | None = None
+    times: Annotated[int, Field(ge=1, le=100)] = 1
+    min_interval: PositiveFloat = 0.25
+    """Seconds from the end of one strike to the start of the next."""
+    min_rebound: PositiveFloat = 0.015
+    """Metres that the point which hit must draw back before and after each strike."""
+    min_force: PositiveFloat = 0.2
+    """Newtons. A lighter contact is a graze."""
+    max_dwell: PositiveFloat = 0.35
+    """Seconds. A longer contact is a press."""
+    max_slip: PositiveFloat = 0.05
+    """Radians that the tool may turn in the grasp, from before the first strike until after the last."""
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return (self.object, self.by)
+
+    def objection(self, items: Mapping[str, Item]) -> str | None:
+        """Why it could never hold."""
+        return (
+            "by: an object cannot strike itself" if self.by == self.object else _no_part(items[self.object], self.part)
+        )
+
+
+class Touched(Predicate):
+    """The object, or a part of it, was touched for some time without a break; or it never was."""
+
+    type: Literal["touched"] = "touched"
+    by: Name = ROBOT
+    """An object, `robot` or `table`."""
+    part: str | None = None
+    seconds: NonNegativeFloat = 0.0
+    never: bool = False
+
+    @model_validator(mode="after")
+    def _either(self) -> Self:
+        if self.never and self.seconds:
+            raise ValueError("give `seconds` or `never`, and not both")
+        return self
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return (self.object, *_objects(self.by))
+
+    def objection(self, items: Mapping[str, Item]) -> str | None:
+        """Why it could never hold, or never fail."""
+        return (
+            "by: an object cannot touch itself" if self.by == self.object else _no_part(items[self.object], self.part)
+        )
+
+
+class Event(Data):
+    """A moment in an episode."""
+
+    event: Literal["taken", "released", "touched"]
+    object: Name | None = None
+    """Without one, the predicate's."""
+    part: str | None = None
+    by: Name = ROBOT
+    """What touches: an object, `robot` or `table`."""
+
+    @model_validator(mode="after")
+    def _only_touches_say_where(self) -> Self:
+        if self.event != "touched" and (self.part or self.by != ROBOT):
+            raise ValueError("`part` and `by` are for the event `touched`")
+        return self
+
+
+class InOrder(Predicate):
+    """Events happen in this order. An event that is listed again stands for the next time that it happens."""
+
+    type: Literal["in_order"] = "in_order"
+    events: Annotated[tuple[Event, ...], Field(min_length=2, max_length=100)]
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return (
+            self.object,
+            *(name for each in self.events for name in (each.object or self.object, *_objects(each.by))),
+        )
+
+    def objection(self, items: Mapping[str, Item]) -> str | None:
+        """Why it could never hold."""
+        found = (
+            _no_part(items[each.object or self.object], each.part, f"events.{index}.part")
+            for index, each in enumerate(self.events)
+        )
+        return next(filter(None, found), None)

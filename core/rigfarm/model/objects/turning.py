@@ -1,0 +1,57 @@
+"""What things that are turned on a lathe are built from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from rigfarm.model.assets import Image
+from rigfarm.model.data import Floats, Vec2, Vec3
+from rigfarm.model.meshing import lathe
+from rigfarm.model.shapes import Collider, Hull, Material, Surface, Visual
+from rigfarm.model.transforms import Pose
+
+CHROME = Material(color=(0.82, 0.83, 0.85), roughness=0.25, metallic=0.8)
+_UNMOVED = Pose()
+
+
+def turned(profile: Sequence[Vec2], material: Material, pose: Pose = _UNMOVED, sides: int = 40) -> Visual:
+    """The look of (radius, z) points that are turned about z."""
+    return Visual(geometry=Surface(mesh=lathe(profile, sides)), pose=pose, material=material)
+
+
+def arc(centre: Vec2, radius: float, start: float, stop: float, points: int = 5) -> list[Vec2]:
+    """Part of a circle in a profile. Angles are in degrees: 0 is outwards, and 90 is up."""
+    angles = np.radians(np.linspace(start, stop, points))
+    return [(round(centre[0] + radius * np.cos(a), 9), centre[1] + radius * np.sin(a)) for a in angles]
+
+
+def prism(section: Sequence[Vec2], sides: int) -> Floats:
+    """Sides x points x 3: a section at each corner of a polygon whose faces are at its radii, one facing +x."""
+    angles = (np.arange(sides) - 0.5) * 2 * np.pi / sides
+    radii, heights = np.array(section).T / [[np.cos(np.pi / sides)], [1]]
+    x, y = np.outer(np.cos(angles), radii), np.outer(np.sin(angles), radii)
+    return np.stack([x, y, np.broadcast_to(heights, x.shape)], axis=-1).round(7)
+
+
+def solid(points: Floats, friction: float) -> Collider:
+    """The hull of points (... x 3)."""
+    return Collider(geometry=Hull(points=points.reshape(-1, 3).tolist()), friction=friction)
+
+
+def staves(section: Sequence[Vec2], sides: int, friction: float) -> list[Collider]:
+    """A ring with a convex section, as convex pieces."""
+    corners = prism(section, sides)
+    return [solid(corners[[side - 1, side]], friction) for side in range(sides)]
+
+
+def wood(color: Vec3, roughness: float = 0.45) -> Material:
+    """Varnished wood, whose grain runs down the texture."""
+    noise = gaussian_filter(np.random.default_rng(0).normal(size=(96, 96)), (14, 0.7), mode="wrap")
+    shade = 0.94 + 0.04 * noise / noise.std()
+    return printed(shade[..., None] * color, roughness)
+
+
+def printed(colors: Floats, roughness: float) -> Material:
+    """A material from rows of sRGB colours between 0 and 1."""
+    return Material(color=(1, 1, 1), roughness=roughness, texture=Image((colors * 255).clip(0, 255).round()))
