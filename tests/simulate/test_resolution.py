@@ -11,7 +11,7 @@ from episodes import task_named
 from rigfarm.errors import InputError
 from rigfarm.model import Scene, SceneCamera, SceneTable, apply, invert, look_at
 from rigfarm.simulate import resolve
-from rigfarm.simulate.resolution import overlap
+from rigfarm.simulate.footprints import overlap
 
 
 def places(model):

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from rigfarm.errors import suggest
+from rigfarm.model.axes import Axes, Sentence
 from rigfarm.model.data import Data, Name
 from rigfarm.model.goal import Goal
+from rigfarm.model.goal.distractors import Undisturbed
 from rigfarm.model.objects import AnyObject
 
 
 class Variation(Data):
-    """How far each object is drawn from its nominal pose, uniformly and either way."""
+    """The axis that every task has: how far each object is drawn from its nominal pose, uniformly and either way."""
 
     xy: float = Field(default=0.07, ge=0, le=1)
     """Metres, in x and in y."""
     yaw: float = Field(default=math.radians(35), ge=0, le=3.1416)
     """Radians."""
+    reason: Sentence = "Things are never put down twice in the same place, so a policy has to look for them."
 
 
 class TaskFile(Data):
@@ -27,8 +31,19 @@ class TaskFile(Data):
     instruction: Annotated[str, Field(min_length=1, max_length=2000)]
     objects: Annotated[Mapping[Name, AnyObject], Field(min_length=1, max_length=32)]
     variation: Variation = Variation()
+    axes: Axes = Axes()
     time_limit: float = Field(default=60.0, gt=0, le=600)
     """Seconds that an episode may last."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        holders = [name for name, spec in self.objects.items() if not spec.docked]
+        for name, spec in self.objects.items():
+            if spec.docked and spec.docked not in holders:
+                problem = f'"{spec.docked}" is no object that stands on the table'
+                raise ValueError(f"objects.{name}.docked: {problem}. {suggest(spec.docked, holders)}")
+        self.axes.check(self.objects)
+        return self
 
 
 class Task(TaskFile):
@@ -36,5 +51,13 @@ class Task(TaskFile):
 
     name: str
     goal: Goal
+    """That of `goal.yaml`, and that every distractor is left alone."""
     expert: str
     """Python source, which is run only when an episode is executed."""
+
+    @field_validator("goal")
+    @classmethod
+    def _guard_distractors(cls, goal: Goal, info: ValidationInfo) -> Goal:
+        distractors = info.data.get("axes", Axes()).distractors
+        guards = [Undisturbed(object=name) for name in (distractors.objects if distractors else ())]
+        return goal.but(all=(*goal.all, *(guard for guard in guards if guard not in goal.all)))

@@ -4,7 +4,8 @@ from rigfarm.simulate.capabilities import require
 from rigfarm.simulate.clock import Clock
 from rigfarm.simulate.execution import Execution, execute, replay
 from rigfarm.simulate.experts import Expert, LocalExpert, PipedExpert
-from rigfarm.simulate.resolution import resolve
+from rigfarm.simulate.resolution import Resolution, resolve, resolved
+from rigfarm.simulate.staging import left_out
 from rigfarm.simulate.task_folder import check_expert, load_task
 
 __all__ = [
@@ -13,10 +14,13 @@ __all__ = [
     "Expert",
     "LocalExpert",
     "PipedExpert",
+    "Resolution",
     "check_expert",
     "execute",
+    "left_out",
     "load_task",
     "replay",
     "require",
     "resolve",
+    "resolved",
 ]

@@ -7,6 +7,7 @@ from rigfarm.model import (
     Array,
     Floats,
     Rig,
+    Vec2,
     apply,
     forward_kinematics,
     rigid_bodies,
@@ -20,16 +21,10 @@ BASE_CLEARANCE = 0.05
 CARRY_CLEARANCE = 0.02
 
 
-class ReachMap:
-    """IK on a grid, worked out for each cell when it is first asked for."""
+class Bases:
+    """What of the robots is bolted down."""
 
-    def __init__(self, rig: Rig, grasp_height: float, carry_height: float) -> None:
-        self._arms = [kinematics_of(rig, arm) for arm in [arm for arm in rig.arms if arm.grip] or rig.arms]
-        self._heights = rig.table.height + np.array([grasp_height / 2, carry_height + CARRY_CLEARANCE])
-        self._cells: dict[tuple[int, ...], bool] = {}
-        self.middle = np.mean([arm.shoulder[:2] for arm in self._arms], axis=0)
-        self.radius = max(arm.length + float(np.linalg.norm(arm.shoulder[:2] - self.middle)) for arm in self._arms)
-        """Nothing farther than this from `middle` is reached."""
+    def __init__(self, rig: Rig) -> None:
         world_from, body = forward_kinematics(rig.links, rig.home()), rigid_bodies(rig.links)
         fixed = [link for link in rig.links if body[link.name] == WORLD and link.colliders]
         outlines = [apply(world_from[link.name], vertices_of(link.colliders))[:, :2] for link in fixed]
@@ -40,13 +35,26 @@ class ReachMap:
         gaps = [np.linalg.norm(points - points.clip(low, high), axis=-1) for low, high in self._bases]
         return np.min([np.full(points.shape[:-1], np.inf), *gaps], axis=0) - BASE_CLEARANCE
 
+
+class ReachMap:
+    """IK on a grid, worked out for each cell when it is first asked for."""
+
+    def __init__(self, rig: Rig, grasp_height: float, carry_height: float, rises: Vec2 = (0.0, 0.0)) -> None:
+        """`rises` are the least and the most by which the table may be higher than the rig's."""
+        self._arms = [kinematics_of(rig, arm) for arm in [arm for arm in rig.arms if arm.grip] or rig.arms]
+        self._heights = rig.table.height + np.array([grasp_height / 2, carry_height + CARRY_CLEARANCE]) + rises
+        self._cells: dict[tuple[int, ...], bool] = {}
+        self.middle = np.mean([arm.shoulder[:2] for arm in self._arms], axis=0)
+        self.radius = max(arm.length + float(np.linalg.norm(arm.shoulder[:2] - self.middle)) for arm in self._arms)
+        """Nothing farther than this from `middle` is reached."""
+
     def covers(self, points: Floats) -> Array:
         """Whether some arm can grasp at each x and y, and lift from there."""
         cells = [tuple(cell) for cell in np.rint(points.reshape(-1, 2) / CELL).astype(int).tolist()]
         for cell in cells:
             if cell not in self._cells:
                 self._cells[cell] = any(self._reaches(arm, np.multiply(cell, CELL)) for arm in self._arms)
-        return np.reshape([self._cells[cell] for cell in cells], points.shape[:-1])
+        return np.array([self._cells[cell] for cell in cells], dtype=bool).reshape(points.shape[:-1])
 
     def _reaches(self, arm: Kinematics, xy: Floats) -> bool:
         points = [np.array([*xy, height]) for height in self._heights]

@@ -1,40 +1,50 @@
 """The one place where a rig, a scene, a task and a seed become an episode."""
 
-from functools import lru_cache
-from itertools import combinations
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from rigfarm.errors import InputError
-from rigfarm.model import (
-    WORLD,
-    EpisodeModel,
-    Floats,
-    Item,
-    Pose,
-    Rig,
-    Scene,
-    Task,
-    apply,
-    forward_kinematics,
-    random_stream,
-    rotation_about,
-)
-from rigfarm.model.objects import ObjectSpec
+from rigfarm.model import WORLD, EpisodeModel, Item, Rig, Scene, Task, random_stream
+from rigfarm.model.axes import OBJECT_STEPS, Draws, Numbers, changed, pick
+from rigfarm.model.episode import Manner
+from rigfarm.simulate.footprints import built
+from rigfarm.simulate.layout import scatter, strew
 from rigfarm.simulate.site import Site, find_site
+from rigfarm.simulate.staging import left_out, off_home, watched
 
-MOST_DRAWS = 1000
+
+@dataclass(frozen=True)
+class Resolution:
+    """An episode, and the value that each axis took in it."""
+
+    model: EpisodeModel
+    draws: Draws
 
 
 def resolve(rig: Rig, scene: Scene | None, task: Task, seed: int) -> EpisodeModel:
     """The episode of an attempt's seed. Raises `InputError` where no seed could give one."""
+    return resolved(rig, scene, task, seed).model
+
+
+def resolved(rig: Rig, scene: Scene | None, task: Task, seed: int) -> Resolution:
+    """The same, with what was drawn."""
     if not any(arm.grip for arm in rig.arms):
         raise InputError(f'The rig "{rig.name}" has no gripper, so it cannot do "{task.name}". It can be calibrated.')
+    if unused := left_out(rig, scene, task):
+        task = task.but(axes=task.axes.but(**dict.fromkeys(unused)))
     rig = in_scene(rig, scene) if scene else rig
-    items = [_built(spec, name) for name, spec in task.objects.items()]
-    objects = _draw(task, items, find_site(rig, task, items), rig.table.height, random_stream(seed, "layout"))
-    return EpisodeModel(rig=rig, objects=objects, instruction=task.instruction, time_limit=task.time_limit)
+    site, drawing = find_site(rig, task), _Drawing(task, seed)
+    rig = drawing.rig(rig)
+    objects = drawing.objects(site, rig.table.height)
+    model = EpisodeModel(
+        rig=drawing.camera(rig, site),
+        objects=(*objects, *drawing.distractors(rig, objects)),
+        instruction=drawing.instruction(),
+        manner=drawing.manner(),
+        time_limit=task.time_limit,
+    )
+    return Resolution(model, drawing.draws)
 
 
 def in_scene(rig: Rig, scene: Scene) -> Rig:
@@ -50,41 +60,81 @@ def in_scene(rig: Rig, scene: Scene) -> Rig:
     return rig.but(cameras=cameras, placeholders=(), table=scene.table.table())
 
 
-@lru_cache(maxsize=256)
-def _built(spec: ObjectSpec, name: str) -> Item:
-    return spec.build(name)
+class _Drawing:
+    """One attempt's draws, each from the stream that bears its axis's name."""
 
+    def __init__(self, task: Task, seed: int) -> None:
+        self._task, self._axes, self._seed = task, task.axes, seed
+        self.draws: dict[str, float | str] = {}
 
-def _draw(task: Task, items: list[Item], site: Site, height: float, random: np.random.Generator) -> tuple[Item, ...]:
-    """Only a layout whose objects overlap is drawn again. One that is merely hard counts as an attempt."""
-    specs = list(task.objects.values())
-    loose = [index for index, spec in enumerate(specs) if not spec.docked]
-    spread = np.array([task.variation.xy, task.variation.xy, task.variation.yaw])
-    nominal = np.array([(*site.place(spec.at), site.yaw + spec.yaw) for spec in task.objects.values()])
-    outlines = [item.corners[ConvexHull(item.corners[:, :2]).vertices] for item in items]
-    for _ in range(MOST_DRAWS):
-        shifts = random.uniform(-spread, spread, (len(items), 3)) * [[not spec.fixed] for spec in specs]
-        drawn = nominal + shifts @ rotation_about((0, 0, 1), site.yaw).T
-        poses = [Pose.at((x, y, height), (0, 0, yaw)) for x, y, yaw in drawn]
-        footprints = [apply(pose.matrix, outline)[:, :2] for pose, outline in zip(poses, outlines, strict=True)]
-        if not any(overlap(a, b) for a, b in combinations([footprints[index] for index in loose], 2)):
-            placed = {item.name: item.at(pose) for item, pose in zip(items, poses, strict=True)}
-            return tuple(
-                _docked(placed[name], placed[to]) if (to := task.objects[name].docked) else placed[name]
-                for name in placed
-            )
-    raise InputError(
-        f"{task.name}/task.yaml: objects: they overlap in {MOST_DRAWS} draws running. Move their `at` apart."
-    )
+    def rig(self, rig: Rig) -> Rig:
+        if axis := self._axes.table_height:
+            rig = rig.but(table=rig.table.but(height=rig.table.height + self._number("table_height", axis)))
+        if axis := self._axes.tempo:
+            rig = rig.but(tempo=rig.tempo * self._number("tempo", axis))
+        if axis := self._axes.start_pose:
+            rig = off_home(rig, self._number("start_pose", axis), self._stream("start_pose/joints"))
+        return rig
 
+    def camera(self, rig: Rig, site: Site) -> Rig:
+        view = self._axes.camera
+        return watched(rig, site, view, self._number("camera", view)) if view else rig
 
-def _docked(item: Item, holder: Item) -> Item:
-    dock = holder.parts["dock"]
-    return item.at(Pose.of(forward_kinematics(holder.links, {})[dock.link] @ dock.pose.matrix))
+    def objects(self, site: Site, height: float) -> list[Item]:
+        specs, variation = self._task.objects, self._task.variation
+        at = {name: spec.at for name, spec in specs.items()}
+        if layouts := self._axes.layout:
+            at |= layouts.choices[self._word("layout", list(layouts.choices))]
+        items = {name: self._object(name) for name in specs}
+        placed, shifts = scatter(self._task, items, at, site, height, random_stream(self._seed, "layout"))
+        for (name, spec), shift in zip(specs.items(), shifts.round(5).tolist(), strict=True):
+            for field, value, most in zip(("x", "y", "yaw"), shift, (*[variation.xy] * 2, variation.yaw), strict=True):
+                if most and not (spec.fixed or spec.docked):
+                    self.draws[f"{name}.{field}"] = value
+        return list(placed.values())
 
+    def distractors(self, rig: Rig, objects: list[Item]) -> list[Item]:
+        if not (axis := self._axes.distractors):
+            return []
+        count = int(self._number("distractors", axis, steps=int(np.ptp(axis.ends)) + 1))
+        random = self._stream("distractors/places")
+        names = random.permutation(list(axis.objects))[:count].tolist()
+        placed = strew(rig, objects, [built(axis.objects[name], name) for name in names], axis.clearance, random)
+        self.draws["distractors"] = len(placed)
+        return placed
 
-def overlap(first: Floats, second: Floats) -> bool:
-    """Whether two convex polygons (N x 2, in order) share any area: no edge of either separates them."""
-    edges = np.concatenate([np.roll(polygon, 1, axis=0) - polygon for polygon in (first, second)])
-    a, b = (polygon @ (edges[:, ::-1] * (1, -1)).T for polygon in (first, second))
-    return bool(((a.max(axis=0) > b.min(axis=0)) & (b.max(axis=0) > a.min(axis=0))).all())
+    def instruction(self) -> str:
+        if not self._axes.wording:
+            return self._task.instruction
+        sentence = self._word("wording", list(self._axes.wording.choices))
+        for name in self._task.objects:
+            if label := self.draws.get(f"{name}.kind"):
+                sentence = sentence.replace(f"{{{name}}}", str(label))
+        return sentence
+
+    def manner(self) -> Manner:
+        manner = Manner()
+        if axis := self._axes.lift:
+            manner = manner.but(lift=self._number("lift", axis))
+        if axis := self._axes.grasp:
+            seed = int(self._stream("grasp/choice").integers(1 << 31))
+            manner = manner.but(grasp=self._number("grasp", axis), seed=seed)
+        return manner
+
+    def _object(self, name: str) -> Item:
+        own = self._axes.of(name)
+        kinds = own.kinds(self._task.objects[name])
+        spec = kinds[self._word(f"{name}.kind", list(kinds)) if own.kind else ""]
+        numbers = {field: self._number(f"{name}.{field}", axis, OBJECT_STEPS) for field, axis in own.numbers.items()}
+        return built(changed(spec, numbers), name)
+
+    def _number(self, name: str, axis: Numbers, steps: int | None = None) -> float:
+        value = self.draws[name] = axis.draw(self._stream(name), steps)
+        return value
+
+    def _word(self, name: str, choices: list[str]) -> str:
+        value = self.draws[name] = str(pick(choices, self._stream(name)))
+        return value
+
+    def _stream(self, name: str) -> np.random.Generator:
+        return random_stream(self._seed, f"axes/{name}")

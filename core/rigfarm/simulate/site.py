@@ -3,14 +3,18 @@
 import hashlib
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 
 from rigfarm.errors import InputError
-from rigfarm.model import Array, Floats, Item, Rig, Task, Vec2, apply, invert, rotation_about
-from rigfarm.simulate.reach import CELL, ReachMap
+from rigfarm.model import Array, Floats, Item, Pose, Rig, Task, Vec2, apply, forward_kinematics, invert, rotation_about
+from rigfarm.simulate.footprints import footprint, overlap
+from rigfarm.simulate.reach import CELL, Bases, ReachMap
+from rigfarm.simulate.variants import check_kinds, largest
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +24,8 @@ VIEW_MARGIN = 0.02
 MISS_COST = 6.0
 """Metres from the workspace that are worth going to have every sample reached and seen, rather than none."""
 SAMPLES = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)])
+COMPACT = 0.12
+"""Metres of radius and of height up to which an object counts as a drum, which is carried over and seen whole."""
 
 _found: dict[bytes, "Site"] = {}
 
@@ -37,46 +43,127 @@ class Site:
         return (np.multiply(at, self.spread) + shift) @ rotation_about((0, 0, 1), self.yaw)[:2, :2].T + self.centre
 
 
-def find_site(rig: Rig, task: Task, items: Sequence[Item]) -> Site:
-    """The best site, which is looked for once in each process."""
+def find_site(rig: Rig, task: Task) -> Site:
+    """The best site for everything that the task's axes can draw. It is looked for once in each process."""
     key = hashlib.sha256((rig.digest() + task.digest()).encode()).digest()
     if key not in _found:
-        _found[key] = _Search(rig, task, items).best()
+        check_kinds(task)
+        _found[key] = _Search(rig, task).best()
     return _found[key]
 
 
-class _Search:
-    """Sites are scored on samples of each object's range: its middle first, then its edges and corners."""
+class Ground:
+    """Where on a rig's table things may stand."""
 
-    def __init__(self, rig: Rig, task: Task, items: Sequence[Item]) -> None:
-        self._rig, self._task = rig, task
-        self._at = np.array([spec.at for spec in task.objects.values()])[:, None]
-        self._radius = np.array([np.linalg.norm(item.corners[:, :2], axis=1).max() for item in items])[:, None]
-        self._height = np.array([item.corners[:, 2].max() for item in items])[:, None]
-        self._reach = ReachMap(
-            rig, grasp_height=float(self._height.min()), carry_height=float(np.sort(self._height[:, 0])[-2:].sum())
-        )
+    def __init__(self, rig: Rig, rises: Vec2 = (0.0, 0.0)) -> None:
+        self._table, self._rises, self._bases = rig.table, rises, Bases(rig)
         self._table_from_world = invert(rig.table.link().pose.matrix)
         self._views = [(each, invert(np.array(each.parent_from_camera))) for each in rig.cameras.values() if each.fixed]
+
+    def usable(self, xy: Floats, radius: Floats, height: Floats) -> Array:
+        """Whether a drum at each place is on the table, clear of the robots' bases, and in view from foot to top."""
+        foot = np.concatenate([xy, np.full((*xy.shape[:-1], 1), self._table.height)], axis=-1)
+        edge = np.divide(self._table.size, 2) - np.abs(apply(self._table_from_world, foot)[..., :2])
+        good = (edge.min(axis=-1) > radius) & (self._bases.room(xy) > radius)
+        for camera, camera_from_world in self._views:
+            for lift in (np.array(self._rises[0]), height + self._rises[1]):
+                points = apply(camera_from_world, foot + lift[..., None] * (0, 0, 1)).reshape(-1, 3)
+                good &= camera.sees(points, VIEW_MARGIN).reshape(good.shape).astype(bool)
+        return good
+
+
+class _Spot(NamedTuple):
+    """A point of an object, which should be usable wherever the object is drawn."""
+
+    at: Vec2
+    offset: Floats
+    """From `at`, in the task's axes."""
+    wander: float
+    radius: float
+    height: float
+    reached: bool
+    """Whether an arm has to get there."""
+    vital: bool
+    """Whether a site is no use where it fails at its nominal place."""
+
+
+def _spots(item: Item, at: Vec2, wander: float) -> Iterator[_Spot]:
+    """An object's middle, its named parts, and the corners of one that is too large to count as a drum."""
+    pose, corners = item.links[0].pose, item.corners
+    radius, height = float(np.linalg.norm(corners[:, :2], axis=1).max()), pose.xyz[2] + float(corners[:, 2].max())
+    compact = radius <= COMPACT
+    # A fixture is worked by its parts, and a cloth by its corners.
+    by_middle = not item.cloth and (item.free or not item.parts)
+    yield _Spot(at, np.array(pose.xyz[:2]), wander, radius * compact, min(height, COMPACT), by_middle, vital=True)
+    if height > COMPACT:
+        yield _Spot(at, np.array(pose.xyz[:2]), wander, 0, height, reached=False, vital=False)
+    if not compact or item.cloth:
+        box = [(x, y, 0) for x, y in product(*np.transpose([corners.min(axis=0), corners.max(axis=0)])[:2])]
+        for corner in apply(pose.matrix, box):
+            yield _Spot(at, corner[:2], wander, 0, 0, reached=bool(item.cloth), vital=False)
+    task_from = forward_kinematics(item.links, {})
+    for part in () if item.free else item.parts.values():
+        x, y, z = apply(task_from[part.link], part.pose.xyz)
+        yield _Spot(at, np.array([x, y]), wander, 0, z, reached=True, vital=False)
+
+
+class _Search:
+    """Sites are scored on samples of each spot's range: its middle first, then its edges and corners."""
+
+    def __init__(self, rig: Rig, task: Task) -> None:
+        self._rig, self._task = rig, task
+        self._items = {name: list(self._posed(name)) for name in task.objects}
+        written = {name: spec.at for name, spec in task.objects.items()}
+        self._layouts = [
+            {**written, **each} for each in (task.axes.layout.choices.values() if task.axes.layout else [{}])
+        ]
+        spots: list[_Spot] = []
+        for name, spec in task.objects.items():
+            holder = spec.docked or name
+            wander = 0 if task.objects[holder].fixed else task.variation.xy
+            for at, item in product(dict.fromkeys(each[holder] for each in self._layouts), self._items[name]):
+                spots += _spots(item, at, wander)
+        at, offset, wander, radius, height, reached, vital = (
+            np.array(each)[:, None] for each in zip(*spots, strict=True)
+        )
+        self._at, self._shift = at, offset + SAMPLES * wander[..., None]
+        self._radius, self._height, self._reached, self._vital = radius, height, reached[:, 0], vital[:, 0]
+        tops = sorted(min(max(each.corners[:, 2].max() for each in items), COMPACT) for items in self._items.values())
+        rises = task.axes.table_height.ends if task.axes.table_height else (0.0, 0.0)
+        self._reach = ReachMap(rig, grasp_height=tops[0], carry_height=sum(tops[-2:]), rises=rises)
+        self._ground = Ground(rig, rises)
+
+    def _posed(self, name: str) -> Iterator[Item]:
+        """Each kind of an object, turned as the task says, from its own `at` or from its holder's."""
+        spec = self._task.objects[name]
+        pose = Pose.at(rpy=(0, 0, spec.yaw))
+        if spec.docked:
+            holder = next(self._posed(spec.docked))
+            dock = holder.parts["dock"]
+            pose = Pose.of(forward_kinematics(holder.links, {})[dock.link] @ dock.pose.matrix)
+        return (item.at(pose) for item in largest(self._task, name).values())
 
     def best(self) -> Site:
         """Branch and bound: sites are tried in the order of what they cost before any IK."""
         preferred = Site(self._rig.workspace.centre, self._rig.workspace.yaw)
-        samples = self._samples(preferred)
-        if self._usable(samples).all() and self._reach.covers(samples).all():
+        samples = preferred.place(self._at, self._shift)
+        if self._usable(samples).all() and self._covered(samples).all():
             return preferred
-        sites, costs = zip(*self._candidates(), strict=True)
-        every = np.array([self._samples(site) for site in sites])
+        sites, costs = self._candidates()
+        middles = self._samples(sites, self._shift[self._vital, :1], self._vital)
+        possible = self._ground.usable(middles, self._radius[self._vital], self._height[self._vital]).all(axis=(1, 2))
+        sites, costs = sites[possible], costs[possible]
+        every = self._samples(sites, self._shift, slice(None))
         usable = self._usable(every)
-        bounds = np.array(costs) + MISS_COST * (~usable).mean(axis=(1, 2))
+        bounds = costs + MISS_COST * (~usable).mean(axis=(1, 2))
         best, lowest, share = None, math.inf, 0.0
         for index in np.argsort(bounds, kind="stable"):
             if bounds[index] >= lowest:
                 break
-            if usable[index, :, 0].all() and self._reach.covers(every[index, :, 0]).all():
-                good = float((usable[index] & self._reach.covers(every[index])).mean())
+            if self._reach.covers(every[index, self._vital & self._reached, 0]).all():
+                good = float((usable[index] & self._covered(every[index])).mean())
                 if (cost := costs[index] + MISS_COST * (1 - good)) < lowest:
-                    best, lowest, share = sites[index], cost, good
+                    best, lowest, share = sites[index].tolist(), cost, good
         if best is None:
             raise InputError(
                 f'No part of the table has room for "{self._task.name}" where the rig "{self._rig.name}" reaches and '
@@ -84,12 +171,15 @@ class _Search:
             )
         if share < 0.9:
             log.warning("Only about %.0f%% of the objects' ranges are both within reach and in view.", 100 * share)
-        return best
+        x, y, yaw, spread = best
+        return Site((x, y), yaw, spread)
 
-    def _candidates(self) -> Iterator[tuple[Site, float]]:
-        workspace, middle = self._rig.workspace, self._reach.middle
+    def _candidates(self) -> tuple[Floats, Floats]:
+        """Rows of x, y, yaw and spread, and what each costs."""
+        workspace, middle, found = self._rig.workspace, self._reach.middle, []
         steps = np.arange(-round(self._reach.radius / CELL), round(self._reach.radius / CELL) + 1) * CELL
         home = np.subtract(workspace.centre, middle)
+        ways = list(product([spread for spread in SPREADS if spread == 1 or self._fits(spread)], (0.0, math.pi / 2)))
         for offset in np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2):
             x, y = home + offset
             if math.hypot(x, y) > self._reach.radius:
@@ -97,23 +187,33 @@ class _Search:
             # The task keeps facing the robot wherever it goes.
             yaw = workspace.yaw + math.atan2(y, x) - math.atan2(home[1], home[0])
             swing = abs(math.remainder(yaw - workspace.yaw, 2 * math.pi))
-            for spread in SPREADS:
-                for turn in (0.0, math.pi / 2):
-                    cost = math.hypot(*offset) + 0.1 * swing + 1.2 * (1 - spread) + 0.15 * turn
-                    yield Site((x + middle[0], y + middle[1]), yaw + turn, spread), cost
+            for spread, turn in ways:
+                cost = math.hypot(*offset) + 0.1 * swing + 1.2 * (1 - spread) + 0.15 * turn
+                found.append((x + middle[0], y + middle[1], yaw + turn, spread, cost))
+        rows = np.array(found)
+        return rows[:, :4], rows[:, 4]
 
-    def _samples(self, site: Site) -> Floats:
-        """Objects x samples x 2."""
-        return site.place(self._at, SAMPLES * self._task.variation.xy)
+    def _fits(self, spread: float) -> bool:
+        """Whether the objects can be drawn this much closer. Fixed ones keep their distances."""
+        specs = {name: spec for name, spec in self._task.objects.items() if not spec.docked}
+        if sum(spec.fixed for spec in specs.values()) > 1:
+            return False
+        return not any(
+            overlap(footprint(first) + np.multiply(at[a], spread), footprint(second) + np.multiply(at[b], spread))
+            for at, (a, b) in product(self._layouts, combinations(specs, 2))
+            for first, second in product(self._items[a], self._items[b])
+        )
+
+    def _samples(self, sites: Floats, shift: Floats, spots: Array | slice) -> Floats:
+        """Sites x spots x samples x 2."""
+        x, y, yaw, spread = sites.T[..., None, None]
+        u, v = np.moveaxis(self._at[spots] * spread[..., None] + shift, -1, 0)
+        return np.stack([x + u * np.cos(yaw) - v * np.sin(yaw), y + u * np.sin(yaw) + v * np.cos(yaw)], axis=-1)
 
     def _usable(self, samples: Floats) -> Array:
-        """Whether each object is on the table there, clear of the robots' bases, and in view from foot to top."""
-        table = self._rig.table
-        foot = np.concatenate([samples, np.full((*samples.shape[:-1], 1), table.height)], axis=-1)
-        edge = np.divide(table.size, 2) - np.abs(apply(self._table_from_world, foot)[..., :2])
-        good = (edge.min(axis=-1) > self._radius) & (self._reach.room(samples) > self._radius)
-        for camera, camera_from_world in self._views:
-            for lift in (0, self._height[..., None] * (0, 0, 1)):
-                points = apply(camera_from_world, foot + lift).reshape(-1, 3)
-                good &= camera.sees(points, VIEW_MARGIN).reshape(good.shape).astype(bool)
-        return good
+        return self._ground.usable(samples, self._radius, self._height)
+
+    def _covered(self, samples: Floats) -> Array:
+        covered = np.ones(samples.shape[:-1], dtype=bool)
+        covered[self._reached] = self._reach.covers(samples[self._reached])
+        return covered
