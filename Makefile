@@ -30,8 +30,8 @@ format: $(INSTALLED)-dev ## Mend what ruff can.
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-check-lerobot: $(INSTALLED) $(LEROBOT_VENV)/.installed ## Decode every frame of a new farm with LeRobot's own reader.
-	bash .ci/check-lerobot $(BIN)/rigfarm $(LEROBOT_VENV)/bin/python
+check-lerobot: $(INSTALLED) $(LEROBOT_VENV)/3.0/.installed $(LEROBOT_VENV)/2.1/.installed ## Decode every frame of a new farm with LeRobot's own readers.
+	bash .ci/check-lerobot $(BIN)/rigfarm $(LEROBOT_VENV)/3.0/bin/python $(LEROBOT_VENV)/2.1/bin/python
 
 check-installs: $(INSTALLED)-dev ## Run Rigfarm outside the checkout, from a wheel and from the git URL of HEAD.
 	bash .ci/check-installs $(BIN)/python
@@ -51,6 +51,6 @@ $(INSTALLED)-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
 	@touch $(INSTALLED) $@
 
-$(LEROBOT_VENV)/.installed: .ci/install-lerobot | $(INSTALLED)
-	bash .ci/install-lerobot $(BIN)/python "$(LEROBOT_VENV)"
+$(LEROBOT_VENV)/%/.installed: .ci/install-lerobot | $(INSTALLED)
+	bash .ci/install-lerobot $(BIN)/python "$(@D)" $*
 	@touch $@

@@ -113,11 +113,11 @@ def calibrate(
     return ground.calibrate(registry.sources[source].read(path, the_rig, episode), the_rig, Path(out), progress)
 
 
-def export(farm: Where, *, format: str, out: Where, episode: int | None = None) -> ExportResult:
+def export(farm: Where, *, format: str, out: Where, episode: int | None = None, depth: bool = False) -> ExportResult:
     """Write a farm's episodes, or one, into a new or empty folder. `"mjcf"` holds one episode, by default the first."""
     from rigfarm.farm.exporting import export_farm
 
-    episodes = export_farm(_registry(), Path(farm), format, Path(out), episode)
+    episodes = export_farm(_registry(), Path(farm), format, Path(out), episode, depth)
     return ExportResult(format=format, episodes=tuple(episodes), out=Path(out))
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +19,10 @@ from rigfarm.protocols import Agent, NamedRobot, Renderer, RobotFormat, Simulato
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+
+DESCRIPTIONS = {".urdf", ".xacro", ".xml", ".mjcf"}
+MOST_FILES = 20_000
+"""How many entries of a folder are looked through for a description."""
 
 
 class Shelf(dict[str, T], Generic[T]):
@@ -98,11 +103,23 @@ class Registry:
         """A robot by its name, or by the path of its description from `folder`."""
         if name in self.robots:
             return self.robots[name].load()
-        path = _existing(folder / Path(name.replace("\\", "/")).expanduser(), name, self.robots)
+        path = self.robot_path(name, folder)
         for reader in self.robot_formats.values():
             if reader.reads(path):
                 return reader.read(path)
         raise InputError(f"{path}: not a robot description. Formats: {', '.join(sorted(self.robot_formats))}.")
+
+    def robot_path(self, name: str, folder: Path = Path()) -> Path:
+        """The description at a path from `folder`. A folder will do if it holds just one."""
+        path = _existing(folder / Path(name.replace("\\", "/")).expanduser(), name, self.robots)
+        if not path.is_dir():
+            return path
+        files = sorted(each for each in islice(path.rglob("*"), MOST_FILES) if each.suffix.lower() in DESCRIPTIONS)
+        found = [each for each in files if any(reader.reads(each) for reader in self.robot_formats.values())]
+        if len(found) != 1:
+            choices = ", ".join(each.relative_to(path).as_posix() for each in found[:20])
+            raise InputError(f"{path}: " + (f"name one of {choices}." if found else "it holds no robot description."))
+        return found[0]
 
     def rig_path(self, name: str | Path) -> Path:
         """The file of a rig that is given by name or by path."""

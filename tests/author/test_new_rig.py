@@ -19,7 +19,7 @@ def test_a_new_rig_runs_as_it_is_and_never_replaces_an_edited_one(registry, tmp_
 
 
 def test_the_panda_places_a_block(registry, shared, tmp_path):
-    model = shared / "robots/panda/panda_description/urdf/panda.urdf"
+    model = shared / "robots/panda"
     rig, task = registry.rig(new_rig(registry, model, tmp_path / "panda.yaml").path), task_named("place-block")
     assert (rig.arms[0].name, len(rig.action_channels)) == ("arm", 8)
     assert causes(task, run(task, rig)) == []

@@ -11,7 +11,11 @@ import av
 import lerobot
 import numpy as np
 from lerobot.datasets.lerobot_dataset import LeRobotDataset
-from lerobot.utils.import_utils import get_safe_default_video_backend
+
+try:
+    from lerobot.utils.import_utils import get_safe_default_video_backend
+except ImportError:
+    from lerobot.datasets.video_utils import get_safe_default_codec as get_safe_default_video_backend
 
 CHUNK = 5
 LEVEL = 1 / 255
@@ -29,10 +33,13 @@ def check_episode(dataset, number, folder, instruction):
     videos = {f"observation.images.{path.stem}": pictures(path) for path in folder.glob("*.mp4")}
     assert videos and sorted(videos) == sorted(dataset.meta.camera_keys)
     row = dataset.meta.episodes[number]
-    assert row["dataset_to_index"] - row["dataset_from_index"] == len(action)
+    first = sum(dataset.meta.episodes[earlier]["length"] for earlier in range(number))
+    # Version 2.1 does not store where an episode's rows are.
+    assert (row["length"], row.get("dataset_from_index", first)) == (len(action), first)
+    assert row.get("dataset_to_index", first + len(action)) == first + len(action)
     colors = {key: [] for key in videos}
     for step in range(len(action)):
-        item = dataset[row["dataset_from_index"] + step]
+        item = dataset[first + step]
         assert item["task"] == instruction, item["task"]
         assert (item["episode_index"], item["frame_index"]) == (number, step)
         np.testing.assert_array_equal(item["observation.state"], state[step])
@@ -60,10 +67,10 @@ def check_dataset(root, instruction, episodes, decoder):
         if key in dataset.meta.camera_keys:
             np.testing.assert_allclose(stats["mean"], values.mean(axis=0).reshape(3, 1, 1), atol=3 * LEVEL)
         else:
-            expected = [values.mean(axis=0), values.std(axis=0), *np.quantile(values, [0, 0.01, 0.99, 1], axis=0)]
-            np.testing.assert_allclose(
-                [stats[n] for n in ("mean", "std", "min", "q01", "q99", "max")], expected, atol=1e-6
-            )
+            expected = {"mean": values.mean(axis=0), "std": values.std(axis=0)}
+            shares = {"min": 0, "max": 1} | ({"q01": 0.01, "q99": 0.99} if dataset.meta._version.major >= 3 else {})
+            expected |= {name: np.quantile(values, share, axis=0) for name, share in shares.items()}
+            np.testing.assert_allclose([stats[name] for name in expected], list(expected.values()), atol=1e-6)
     cameras = len(dataset.meta.camera_keys)
     print(f"LeRobot {lerobot.__version__} with {decoder} read all {len(dataset)} frames of {cameras} cameras.")
 

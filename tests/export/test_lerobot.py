@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rigfarm.export import lerobot
-from rigfarm.export.lerobot import DatasetSpec, Episode, Recorded, write_lerobot
+from rigfarm.export.dataset import DatasetSpec, Episode, Recorded
+from rigfarm.export.lerobot import write_lerobot
 from rigfarm.export.statistics import of_pixels
 
 SPEC = DatasetSpec(robot_type="rig", fps=30, state=["a", "b"], action=["a", "b"], cameras={"top": (64, 48)})

@@ -31,7 +31,8 @@ def new_rig(
 
     def written(given: str | Path) -> str:
         """What the file calls a robot."""
-        name = str(given) if str(given) in registry.robots else _path_from(out.parent, Path(given))
+        name = str(given)
+        name = name if name in registry.robots else _path_from(out.parent, registry.robot_path(name))
         robots[name] = registry.robot(str(given))
         return name
 

@@ -16,13 +16,14 @@ app = typer.Typer()
 @app.command()
 def export(
     farm: Annotated[Path, Argument(metavar="FARM", help="The --out of a `rigfarm run`.")],
-    format: Annotated[str, Option("--format", metavar="FORMAT", help="lerobot-v3, or mjcf for plain MuJoCo.")],
+    format: Annotated[str, Option("--format", metavar="FORMAT", help="lerobot-v3, lerobot-v2.1, npz or mjcf.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
     episode: Annotated[int | None, Option(metavar="K", help="Only this one. mjcf holds one, by default 0.")] = None,
+    depth: Annotated[bool, Option("--depth", help="With npz: 16-bit depth from every camera.")] = False,
     json: JsonFlag = False,
 ) -> None:
     """Write a farm's episodes in another format."""
-    result = api.export(farm, format=format, out=out, episode=episode)
+    result = api.export(farm, format=format, out=out, episode=episode, depth=depth)
     if json:
         output.say_json(result)
     else:

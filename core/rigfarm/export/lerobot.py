@@ -1,25 +1,35 @@
-"""LeRobot v3.0, written with plain pyarrow: Hugging Face's schema metadata would tie it to one `datasets` version."""
+"""LeRobot v3.0."""
 
 import itertools
 import json
 import logging
-import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from rigfarm.export.dataset import (
+    ACTION,
+    STATE,
+    DatasetSpec,
+    Episode,
+    Recorded,
+    features,
+    frame_columns,
+    ready,
+    share,
+    table_features,
+    to_table,
+    video_key,
+)
 from rigfarm.export.statistics import Spool, Statistics, of_pixels, of_rows
-from rigfarm.model import Array
 
 log = logging.getLogger(__name__)
 
-STATE, ACTION = "observation.state", "action"
 EPISODES_A_FILE = 50
 FILES_A_CHUNK = 1000
 NEAR_CONSTANT = 1e-3
@@ -29,37 +39,6 @@ _FILE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 _DATA_PATH = f"data/{_FILE}.parquet"
 _EPISODES_PATH = f"meta/episodes/{_FILE}.parquet"
 _VIDEO_PATH = f"videos/{{video_key}}/{_FILE}.mp4"
-_COUNTERS = ("frame_index", "episode_index", "index", "task_index")
-
-
-@dataclass(frozen=True, kw_only=True)
-class DatasetSpec:
-    """What all the episodes have in common."""
-
-    robot_type: str
-    fps: int
-    state: Sequence[str]
-    """The channels' names."""
-    action: Sequence[str]
-    cameras: Mapping[str, tuple[int, int]]
-    """Width and height, by name."""
-
-
-class Recorded(NamedTuple):
-    """An H.264 video of one episode, and the 3 x 256 counts of its red, green and blue values."""
-
-    path: Path
-    histogram: Array
-
-
-@dataclass(frozen=True, kw_only=True)
-class Episode:
-    """Row t of `state`, and frame t of each video, is what was seen before row t of `action` was sent."""
-
-    instruction: str
-    state: Array
-    action: Array
-    videos: Mapping[str, Recorded]
 
 
 def write_lerobot(folder: Path, spec: DatasetSpec, episodes: Iterable[Episode]) -> int:
@@ -79,20 +58,20 @@ class _Writer:
         self.folder, self.spec = folder, spec
         self.episodes = self.frames = 0
         self.tasks: dict[str, int] = {}
-        self.spools = {key: Spool(scratch / key, each["shape"][0]) for key, each in _table_features(spec).items()}
+        self.spools = {key: Spool(scratch / key, each["shape"][0]) for key, each in table_features(spec).items()}
         self.histograms = {name: np.zeros((3, 256), np.int64) for name in spec.cameras}
 
     def add_file(self, batch: Sequence[Episode]) -> None:
         place = _place(self.episodes // EPISODES_A_FILE)
         tables, rows = zip(*(self._add(episode, place) for episode in batch), strict=True)
-        with pq.ParquetWriter(_ready(self.folder / _DATA_PATH.format(**place)), tables[0].schema) as file:
+        with pq.ParquetWriter(ready(self.folder / _DATA_PATH.format(**place)), tables[0].schema) as file:
             for table in tables:
                 file.write_table(table)
-        pq.write_table(pa.Table.from_pylist(rows), _ready(self.folder / _EPISODES_PATH.format(**place)))
+        pq.write_table(pa.Table.from_pylist(rows), ready(self.folder / _EPISODES_PATH.format(**place)))
 
     def finish(self) -> None:
         stats = {key: spool.statistics() for key, spool in self.spools.items()}
-        stats |= {_video_key(name): of_pixels(counts, self.frames) for name, counts in self.histograms.items()}
+        stats |= {video_key(name): of_pixels(counts, self.frames) for name, counts in self.histograms.items()}
         meta = self.folder / "meta"
         (meta / "stats.json").write_text(json.dumps(stats, indent=2, default=np.ndarray.tolist))
         (meta / "info.json").write_text(json.dumps(self._info(), indent=2))
@@ -101,7 +80,8 @@ class _Writer:
 
     def _add(self, episode: Episode, place: Mapping[str, int]) -> tuple[pa.Table, dict[str, Any]]:
         """An episode's frames, and its row in the table of episodes."""
-        columns, length = self._columns(episode), len(episode.action)
+        task = self.tasks.setdefault(episode.instruction, len(self.tasks))
+        columns, length = frame_columns(episode, self.spec.fps, self.episodes, self.frames, task), len(episode.action)
         row: dict[str, Any] = {"episode_index": self.episodes, "tasks": [episode.instruction], "length": length}
         row |= {"dataset_from_index": self.frames, "dataset_to_index": self.frames + length}
         row |= _under("data", place) | _under("meta/episodes", place)
@@ -110,33 +90,20 @@ class _Writer:
             self.spools[key].add(values)
         for name, video in episode.videos.items():
             row |= self._add_video(name, video, length)
-            stats[_video_key(name)] = of_pixels(video.histogram, length)
+            stats[video_key(name)] = of_pixels(video.histogram, length)
         row |= {f"stats/{key}/{name}": value.tolist() for key, each in stats.items() for name, value in each.items()}
         self.episodes += 1
         self.frames += length
-        return pa.table({key: _arrow(values) for key, values in columns.items()}), row
-
-    def _columns(self, episode: Episode) -> dict[str, Array]:
-        frame = np.arange(len(episode.action), dtype=np.int64)[:, None]
-        return {
-            STATE: episode.state.astype(np.float32),
-            ACTION: episode.action.astype(np.float32),
-            "timestamp": (frame / self.spec.fps).astype(np.float32),
-            "frame_index": frame,
-            "episode_index": np.full_like(frame, self.episodes),
-            "index": frame + self.frames,
-            "task_index": np.full_like(frame, self.tasks.setdefault(episode.instruction, len(self.tasks))),
-        }
+        return to_table(columns), row
 
     def _add_video(self, name: str, video: Recorded, length: int) -> dict[str, Any]:
         # A file for each episode keeps timestamps small: late in a long video float32 misses the reader's tolerance.
-        key, place = _video_key(name), _place(self.episodes)
-        _share(video.path, _ready(self.folder / _VIDEO_PATH.format(video_key=key, **place)))
+        key, place = video_key(name), _place(self.episodes)
+        share(video.path, ready(self.folder / _VIDEO_PATH.format(video_key=key, **place)))
         self.histograms[name] += video.histogram
         return _under(f"videos/{key}", {**place, "from_timestamp": 0.0, "to_timestamp": length / self.spec.fps})
 
     def _info(self) -> dict[str, Any]:
-        videos = {_video_key(name): _video_feature(*size, self.spec.fps) for name, size in self.spec.cameras.items()}
         return {
             "codebase_version": "v3.0",
             "robot_type": self.spec.robot_type,
@@ -149,24 +116,9 @@ class _Writer:
             "data_files_size_in_mb": 100,
             "video_files_size_in_mb": 200,
             "data_path": _DATA_PATH,
-            "video_path": _VIDEO_PATH if videos else None,
-            "features": _table_features(self.spec) | videos,
+            "video_path": _VIDEO_PATH if self.spec.cameras else None,
+            "features": features(self.spec),
         }
-
-
-def _table_features(spec: DatasetSpec) -> dict[str, dict[str, Any]]:
-    return {
-        STATE: {"dtype": "float32", "shape": [len(spec.state)], "names": list(spec.state)},
-        ACTION: {"dtype": "float32", "shape": [len(spec.action)], "names": list(spec.action)},
-        "timestamp": {"dtype": "float32", "shape": [1], "names": None},
-        **{name: {"dtype": "int64", "shape": [1], "names": None} for name in _COUNTERS},
-    }
-
-
-def _video_feature(width: int, height: int, fps: int) -> dict[str, Any]:
-    video = {"height": height, "width": width, "codec": "h264", "pix_fmt": "yuv420p", "fps": fps, "channels": 3}
-    info = {f"video.{name}": value for name, value in video.items()} | {"is_depth_map": False, "has_audio": False}
-    return {"dtype": "video", "shape": [height, width, 3], "names": ["height", "width", "channels"], "info": info}
 
 
 def _task_table(instructions: Sequence[str]) -> pa.Table:
@@ -193,32 +145,9 @@ def _warn_of_constants(spec: DatasetSpec, stats: Mapping[str, Statistics]) -> No
         )
 
 
-def _arrow(values: Array) -> pa.Array:
-    """LeRobot stores a feature of one number as a scalar."""
-    flat, width = pa.array(values.ravel()), values.shape[1]
-    return flat if width == 1 else pa.FixedSizeListArray.from_arrays(flat, width)
-
-
-def _share(source: Path, target: Path) -> None:
-    """A hard link takes no room, and unlike a symbolic one it survives moving the dataset."""
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copyfile(source, target)
-
-
-def _video_key(camera: str) -> str:
-    return f"observation.images.{camera}"
-
-
 def _place(number: int) -> dict[str, int]:
     return {"chunk_index": number // FILES_A_CHUNK, "file_index": number % FILES_A_CHUNK}
 
 
 def _under(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
     return {f"{prefix}/{name}": value for name, value in values.items()}
-
-
-def _ready(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path

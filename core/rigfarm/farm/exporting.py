@@ -8,32 +8,42 @@ from zipfile import BadZipFile
 import numpy as np
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.export.lerobot import DatasetSpec, Episode, Recorded, write_lerobot
+from rigfarm.export.dataset import DatasetSpec, Episode, Recorded, ready, share
+from rigfarm.export.lerobot import write_lerobot
+from rigfarm.export.lerobot_v21 import write_lerobot_v21
 from rigfarm.farm import folders
 from rigfarm.farm.records import ROLLOUT
 from rigfarm.farm.store import Farm
-from rigfarm.model import Rollout
-from rigfarm.protocols import Exporter
+from rigfarm.model import Camera, Rollout
+from rigfarm.protocols import Exporter, Renderer
 from rigfarm.registry import Registry
 
-LEROBOT = "lerobot-v3"
+DATASETS = {"lerobot-v3": write_lerobot, "lerobot-v2.1": write_lerobot_v21}
+ARRAYS = "npz"
 
 
-def export_farm(registry: Registry, root: Path, format: str, out: Path, episode: int | None) -> Sequence[int]:
+def export_farm(
+    registry: Registry, root: Path, format: str, out: Path, episode: int | None, depth: bool = False
+) -> Sequence[int]:
     """Write episodes into a new or empty folder, and return which. An engine's format holds one, by default 0."""
     engines = {sim.export_format: sim for sim in registry.simulators.values() if isinstance(sim, Exporter)}
-    if format != LEROBOT and format not in engines:
-        raise InputError(f'--format: no format "{format}". {suggest(format, [LEROBOT, *engines])}')
+    if format not in (formats := [*DATASETS, ARRAYS, *engines]):
+        raise InputError(f'--format: no format "{format}". {suggest(format, formats)}')
+    if depth and format != ARRAYS:
+        raise InputError(f"--depth: only --format {ARRAYS} holds depth.")
     farm = Farm.open(root)
     episodes = _chosen(farm, episode)
-    if format == LEROBOT:
-        _fill(out, partial(write_dataset, farm, episodes))
-        return episodes
-    _fill(out, partial(_write_for_engine, engines[format], Rollout.load(farm.episode(episodes[0]))))
-    return episodes[:1]
+    if format in DATASETS:
+        _fill(out, partial(write_dataset, farm, episodes, format=format))
+    elif format == ARRAYS:
+        _fill(out, partial(_write_folders, farm, episodes, registry.renderers["raster"] if depth else None))
+    else:
+        episodes = episodes[:1]
+        _fill(out, partial(_write_for_engine, engines[format], Rollout.load(farm.episode(episodes[0]))))
+    return episodes
 
 
-def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path) -> int:
+def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path, format: str = "lerobot-v3") -> int:
     """Write a LeRobot dataset, and return its number of time steps."""
     rig = farm.manifest.rig
     spec = DatasetSpec(
@@ -43,7 +53,7 @@ def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path) -> int:
         action=[channel["name"] for channel in rig["action_channels"]],
         cameras={name: (video.width, video.height) for name, video in farm.meta(episodes[0]).videos.items()},
     )
-    return write_lerobot(folder, spec, (_episode(farm, index) for index in episodes))
+    return DATASETS[format](folder, spec, (_episode(farm, index) for index in episodes))
 
 
 def _chosen(farm: Farm, episode: int | None) -> Sequence[int]:
@@ -70,8 +80,26 @@ def _episode(farm: Farm, index: int) -> Episode:
     return Episode(instruction=meta.instruction, state=state, action=action, videos=videos)
 
 
+def _write_folders(farm: Farm, episodes: Sequence[int], depth: Renderer | None, out: Path) -> None:
+    from rigfarm.export.arrays import write_arrays, write_depth
+    from rigfarm.optics import draw_appearance, parse_look
+
+    for index in episodes:
+        folder, meta, rollout = out / f"episode_{index:06d}", farm.meta(index), Rollout.load(farm.episode(index))
+        folder.mkdir()
+        drawn = (meta.appearance or {}).get("cameras", rollout.model.rig.cameras)
+        cameras = {name: Camera.model_validate(camera) for name, camera in drawn.items()}
+        for name, video in _episode(farm, index).videos.items():
+            share(video.path, ready(folder / f"{name}.mp4"))
+        write_arrays(folder, rollout, cameras, meta.model_dump(mode="json", include={"attempt", "appearance"}))
+        if depth:
+            # Depth is the same under every look.
+            bare = draw_appearance(parse_look("plain", None), rollout.model, None, 0).but(cameras=cameras)
+            write_depth(folder, depth.render(rollout, bare), cameras, rollout.steps)
+
+
 def _write_for_engine(exporter: Exporter, rollout: Rollout, folder: Path) -> None:
-    # The planner's libraries are slow to import, and no other format needs them.
+    # The planner's libraries are slow to import, and a dataset does not need them.
     from rigfarm.motion import setpoints
 
     exporter.export(rollout.model, setpoints(rollout), folder)
