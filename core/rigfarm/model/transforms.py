@@ -65,7 +65,19 @@ class Pose(Data):
     @property
     def matrix(self) -> Floats:
         """`parent_from_frame`."""
-        return matrices((*self.xyz, *self.wxyz))
+        # Written out, since SciPy is slow over a single rotation.
+        w, x, y, z = self.wxyz
+        if not (norm := w * w + x * x + y * y + z * z):
+            raise ValueError("a quaternion must not be zero")
+        s = 2 / norm
+        return np.array(
+            [
+                (1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y), self.xyz[0]),
+                (s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x), self.xyz[1]),
+                (s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y), self.xyz[2]),
+                (0.0, 0.0, 0.0, 1.0),
+            ]
+        )
 
     @classmethod
     def of(cls, matrix: ArrayLike) -> Self:
