@@ -3,11 +3,18 @@
 from collections.abc import Mapping
 from typing import Literal
 
+import numpy as np
 from pydantic import PositiveFloat
 
-from rigfarm.model.data import Name
+from rigfarm.errors import suggest
+from rigfarm.model.data import Floats, Name
 from rigfarm.model.goal.predicate import Predicate
 from rigfarm.model.item import Item
+from rigfarm.model.meshing import vertices_of
+from rigfarm.model.transforms import apply, invert
+
+FLATNESS = 0.0005
+"""Metres from a part's plane within which a corner belongs to its face."""
 
 
 class Carried(Predicate):
@@ -51,6 +58,37 @@ class Inside(Predicate):
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""
         return None if items[self.container].cavity else f'container: "{self.container}" is not hollow'
+
+
+class On(Predicate):
+    """The object rests on the support, wholly within its outline and off the table, throughout the last second."""
+
+    type: Literal["on"] = "on"
+    support: Name
+    part: Name | None = None
+    """A part of the support, whose level face then takes the outline's place."""
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return (self.object, self.support)
+
+    def objection(self, items: Mapping[str, Item]) -> str | None:
+        """Why it could never hold."""
+        support = items[self.support]
+        if self.part and self.part not in support.parts:
+            return f'part: "{self.support}" has no part "{self.part}". {suggest(self.part, support.parts)}'
+        if np.linalg.matrix_rank(np.diff(self.face(support)[:, :2], axis=0)) < 2:
+            return f'part: the {self.part} of "{self.support}" is not a level face'
+        return None
+
+    def face(self, support: Item) -> Floats:
+        """The corners of what the object must be over, in the frame of the part or else of the support."""
+        if not self.part:
+            return support.corners
+        frame = support.parts[self.part]
+        link = next(link for link in support.links if link.name == frame.link)
+        corners = apply(invert(frame.pose.matrix), vertices_of(link.colliders))
+        return corners[np.abs(corners[:, 2]) < FLATNESS]
 
 
 class Upright(Predicate):

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from rigfarm.model import Failure, half_spaces
-from rigfarm.model.goal.carrying import AtRest, Carried, Inside, Released, SetDown, Unmoved, Untaken, Upright
+from rigfarm.model import Failure, Frame, apply, half_spaces
+from rigfarm.model.goal.carrying import AtRest, Carried, Inside, On, Released, SetDown, Unmoved, Untaken, Upright
+from rigfarm.model.table import TABLE
 from rigfarm.verify.evidence import Evidence
 from rigfarm.verify.judgement import evaluate, unless
 
@@ -67,6 +68,22 @@ def _inside(predicate: Inside, evidence: Evidence) -> Failure | None:
     height = (cavity_from_world @ evidence.frames(name)[end])[:, 2, 3].max() - min(z for _, _, z in cavity.points)
     detail = f"{name} is stuck {height * 1000:.0f} mm above the floor of {container}"
     return unless(height <= (predicate.max_height or math.inf), "not_seated", detail)
+
+
+@evaluate.register
+def _on(predicate: On, evidence: Evidence) -> Failure | None:
+    name, support, end = predicate.object, evidence.model.item(predicate.support), evidence.last_second
+    frame = support.parts[predicate.part] if predicate.part else Frame(link=support.name)
+    where = f"the {predicate.part} of {support.name}" if predicate.part else support.name
+    own, bearers = evidence.links_of(name), [frame.link] if predicate.part else evidence.links_of(support.name)
+    if evidence.touching(own, bearers)[end].mean() < 0.9:
+        return Failure(cause="not_on", detail=f"{where} does not bear {name}")
+    face_from_object = np.linalg.inv(evidence.frames(frame.link)[end] @ frame.pose.matrix) @ evidence.frames(name)[end]
+    corners = np.concatenate([apply(pose, evidence.model.item(name).corners) for pose in face_from_object])
+    edges = half_spaces(predicate.face(support)[:, :2])
+    if (beyond := float((corners[:, :2] @ edges[:, :2].T + edges[:, 2]).max())) > 0:
+        return Failure(cause="overhangs", detail=f"{name} ends {beyond * 1000:.0f} mm over the edge of {where}")
+    return unless(not evidence.touching(own, [TABLE])[end].any(), "not_on", f"{name} ends on the table")
 
 
 @evaluate.register
