@@ -1,6 +1,6 @@
 """Paths of commands: straight lines of the tool, and ways round obstacles."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -42,9 +42,14 @@ def line(arm: Kinematics, command: Floats, world_from_goal: Floats) -> Floats | 
     start = arm.tool(command)
     error = pose_error(start, world_from_goal)
     count = int(max(np.linalg.norm(error[:3]) / LINE_STEP, np.linalg.norm(error[3:]) / 0.1)) + 2
+    steps = np.linspace(0, error, count + 1)[1:]
+    return follow(arm, command, (transform(start[:3, 3] + by[:3], pin.exp3(by[3:]) @ start[:3, :3]) for by in steps))
+
+
+def follow(arm: Kinematics, command: Floats, targets: Iterable[Floats]) -> Floats | None:
+    """The commands that take the tool on from `command` through poses that are near each other."""
     path = [command]
-    for share in np.linspace(0, 1, count + 1)[1:]:
-        target = transform(start[:3, 3] + share * error[:3], pin.exp3(share * error[3:]) @ start[:3, :3])
+    for target in targets:
         joints = arm.solve(target, path[-1])
         if joints is None or np.abs(joints - path[-1][: arm.size]).max() > LARGEST_JOINT_STEP:
             return None

@@ -7,12 +7,14 @@ from itertools import groupby, islice
 import numpy as np
 
 from rigfarm.expert.requests import Duet, Request, Skill
-from rigfarm.model import Arm, EpisodeModel, Observation, Phase, invert, matrices
+from rigfarm.expert.skills.carrying import Grip
+from rigfarm.expert.skills.working import Work
+from rigfarm.model import Arm, EpisodeModel, Observation, Phase, invert, matrices, subtree
 from rigfarm.model.families import import_all
 from rigfarm.motion.channels import Channels, Commands
 from rigfarm.motion.grasps import FORWARD, GraspSource, letting_go
 from rigfarm.motion.paths import NoPlan
-from rigfarm.motion.stage import Held, Stage
+from rigfarm.motion.stage import Held, Mover, Stage
 from rigfarm.motion.timing import OVERLAP, Leg, Motion, duration, timed
 from rigfarm.motion.ways import duet_ways, ways
 
@@ -69,7 +71,12 @@ class Planner:
         for arm in self._rig.arms:
             for thing, links in stage.object_links.items():
                 if arm.jaws and all(self._touch(pairs, jaw, links) for jaw in arm.jaws):
-                    stage.held[arm.name] = self._hold(arm, thing, observation)
+                    held = self._hold(arm, thing, observation)
+                    if part := self._gripped_part(pairs, arm, thing):
+                        # From the commanded tool, so that posing the arm leaves the part where it is seen.
+                        tool = stage.arms[arm.name].tool(commands[arm.name])
+                        held = replace(held, tool_from_object=invert(tool) @ stage.poses[part.links[0]], part=part)
+                    stage.held[arm.name] = held
             stage.put(arm.name, commands[arm.name])
 
     def _hold(self, arm: Arm, thing: str, observation: Observation) -> Held:
@@ -79,7 +86,15 @@ class Planner:
             width = self._channels.measured(observation.qpos)[arm.name][-1]
             return Held(thing, tool_from_object, letting_go(width, arm.grip), FORWARD)
         planned = self._planned.get(arm.name) or Held(thing, tool_from_object, np.array(arm.relaxed), FORWARD)
-        return replace(planned, object=thing, tool_from_object=tool_from_object)
+        return replace(planned, object=thing, tool_from_object=tool_from_object, part=None)
+
+    def _gripped_part(self, pairs: set[frozenset[int]], arm: Arm, thing: str) -> Mover | None:
+        item = self.stage.model.item(thing)
+        for link in (link for link in item.links if link.joint):
+            links = [self.stage.index[each.name] for each in subtree(item.links, link.name)]
+            if all(self._touch(pairs, jaw, links) for jaw in arm.jaws):
+                return self.stage.mover(thing, link)
+        return None
 
     def _touch(self, pairs: set[frozenset[int]], jaw: Sequence[str], links: Sequence[int]) -> bool:
         return any(frozenset((self.stage.index[pad], link)) in pairs for pad in jaw for link in links)
@@ -122,6 +137,9 @@ class Planner:
 
     def _motion(self, stage: Stage, request: Skill) -> Motion:
         arm, thing = stage.arms[request.arm], _concern(stage, request.arm, request)
+        if (held := stage.held.get(request.arm)) and held.part and not isinstance(request, Work | Grip):
+            problem = f'arm "{request.arm}" still holds {held.part.joint.name}, which only moves along its joint'
+            raise NoPlan("expert_error", f"{problem}: let go of it first")
         obstacle = None
         for legs in islice(ways(request, stage), MOST_WAYS):
             # Legs are checked one by one. Rounding the corners between them leaves those paths, so check it again.

@@ -7,24 +7,47 @@ from typing import Self
 
 import numpy as np
 
-from rigfarm.model import Array, EpisodeModel, Floats, apply, forward_kinematics, invert, joints_of
+from rigfarm.model import (
+    Array,
+    EpisodeModel,
+    Floats,
+    Joint,
+    Link,
+    apply,
+    forward_kinematics,
+    half_spaces,
+    invert,
+    joints_of,
+    subtree,
+)
 from rigfarm.motion.collision import Colliders
 from rigfarm.motion.grasps import GraspSource, jaw_grasps
-from rigfarm.motion.kinematics import kinematics_of
+from rigfarm.motion.kinematics import kinematics_of, pose_error
 
 SELF_MARGIN = 0.001
 
 
 @dataclass(frozen=True)
+class Mover:
+    """A part of an object that moves along a joint."""
+
+    joint: Joint
+    links: tuple[int, ...]
+    """The link that has the joint, then those that it carries, with those of the objects that lie in it."""
+
+
+@dataclass(frozen=True)
 class Held:
-    """An object that moves with a tool."""
+    """An object that moves with a tool, or a part that follows the tool as far as its joint lets it."""
 
     object: str
     tool_from_object: Floats
+    """Of the part's first link, if it is a part that is held."""
     released: Floats
     """The fingers' state that just lets it go."""
     approach: Floats
     """The direction in which the tool came in, in its own frame."""
+    part: Mover | None = None
 
 
 class Stage:
@@ -39,7 +62,7 @@ class Stage:
         self.poses = np.array([at_home[link.name] for link in links])
         self.commands = {name: arm.home for name, arm in self.arms.items()}
         self.joints = dict.fromkeys(joints_of(links), 0.0)
-        """As they were last observed."""
+        """Those of objects as they are on this stage, and those of robots as they were last observed."""
         self.cloth: Array = np.zeros((0, 3))
         """The same of `Observation.cloth`."""
         self.held: dict[str, Held] = {}
@@ -54,6 +77,7 @@ class Stage:
         """A stage that can be changed without changing this one."""
         other = copy.copy(self)
         other.poses, other.commands, other.held = self.poses.copy(), dict(self.commands), dict(self.held)
+        other.joints = dict(self.joints)
         return other
 
     def alone(self, arm: str) -> Self:
@@ -86,8 +110,35 @@ class Stage:
         """Pose an arm, with what it holds."""
         self.commands[arm] = command
         self.poses[self.arm_links[arm]] = self.arms[arm].link_poses(command)
-        if held := self.held.get(arm):
-            self.put_object(held.object, self.arms[arm].tool(command) @ held.tool_from_object)
+        if not (held := self.held.get(arm)):
+            return
+        world_from_load = self.arms[arm].tool(command) @ held.tool_from_object
+        if part := held.part:
+            now, joint = self.poses[part.links[0]], part.joint
+            slide, turn = pose_error(now, world_from_load).reshape(2, 3) @ now[:3, :3] @ joint.axis
+            self.put_part(part, self.joints[joint.name] + (slide if joint.kind == "prismatic" else turn))
+        else:
+            self.put_object(held.object, world_from_load)
+
+    def mover(self, name: str, link: Link) -> Mover:
+        """The part that a link with a joint begins."""
+        assert link.joint
+        item = self.model.item(name)
+        carried = [each.name for each in subtree(item.links, link.name)]
+        links = [self.index[each] for each in carried]
+        if item.cavity and item.cavity.link in carried:
+            planes = half_spaces(item.cavity.points) @ invert(self.pose_of(item.cavity.link))
+            for other, corners in self.corners.items():
+                if other != name and (planes @ self.pose_of(other) @ (*corners.mean(axis=0), 1)).max() < 0:
+                    links += self.object_links[other]
+        return Mover(link.joint, tuple(links))
+
+    def put_part(self, part: Mover, position: float) -> None:
+        """Slide or swing a part to a position of its joint."""
+        links, now = list(part.links), self.poses[part.links[0]]
+        motion = part.joint.motion(position - self.joints[part.joint.name])
+        self.poses[links] = now @ motion @ invert(now) @ self.poses[links]
+        self.joints[part.joint.name] = float(position)
 
     def put_object(self, name: str, world_from_object: Floats) -> None:
         """Move an object with all its parts."""
@@ -105,7 +156,9 @@ class Stage:
 
     def load_of(self, arm: str) -> list[int]:
         """The links of what an arm holds."""
-        return self.object_links[self.held[arm].object] if arm in self.held else []
+        if not (held := self.held.get(arm)):
+            return []
+        return list(held.part.links) if held.part else self.object_links[held.object]
 
     def around(self, arm: str, but: Collection[str] = ()) -> list[int]:
         """Every link that is not the arm's, its load's, or of the objects in `but`."""

@@ -1,10 +1,12 @@
 """Reading a task's folder. None of its code is run."""
 
 import ast
+from collections.abc import Mapping
 from pathlib import Path
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import TABLE, WORLD, Goal, Task, read_text, read_yaml, validate
+from rigfarm.model import TABLE, WORLD, Goal, Item, Task, read_text, read_yaml, validate
+from rigfarm.model.fittings import DOCK
 from rigfarm.model.task import TaskFile
 
 MAX_EXPERT_BYTES = 1 << 20
@@ -18,19 +20,31 @@ def load_task(folder: Path) -> Task:
     for name in {TABLE, WORLD} & set(file.objects):
         raise InputError(f'{folder / "task.yaml"}: objects.{name}: the name "{name}" is taken. Choose another.')
     goal = validate(Goal, read_yaml(folder / "goal.yaml"), folder / "goal.yaml")
-    _check_goal(goal, file, folder / "goal.yaml")
+    items = {name: spec.build(name) for name, spec in file.objects.items()}
+    _check_docks(file, items, folder / "task.yaml")
+    _check_goal(goal, items, folder / "goal.yaml")
     expert = read_text(folder / "expert.py", MAX_EXPERT_BYTES)
     task = Task(**dict(file), name=folder.resolve().name, goal=goal, expert=expert)
     check_expert(task, folder / "expert.py")
     return task
 
 
-def _check_goal(goal: Goal, file: TaskFile, path: Path) -> None:
-    items = {name: spec.build(name) for name, spec in file.objects.items()}
+def _check_docks(file: TaskFile, items: Mapping[str, Item], path: Path) -> None:
+    vacant = [name for name, item in items.items() if DOCK in item.parts and not file.objects[name].docked]
+    for name, spec in file.objects.items():
+        if spec.docked is None:
+            continue
+        if spec.docked not in vacant:
+            problem = f'"{spec.docked}" is not an object with a vacant dock'
+            raise InputError(f"{path}: objects.{name}.docked: {problem}. {suggest(spec.docked, vacant)}")
+        vacant.remove(spec.docked)
+
+
+def _check_goal(goal: Goal, items: Mapping[str, Item], path: Path) -> None:
     for index, predicate in enumerate(goal.all):
         for name in predicate.objects():
-            if name not in file.objects:
-                raise InputError(f'{path}: all.{index}: no object "{name}". {suggest(name, file.objects)}')
+            if name not in items:
+                raise InputError(f'{path}: all.{index}: no object "{name}". {suggest(name, items)}')
         if objection := predicate.objection(items):
             raise InputError(f"{path}: all.{index}.{objection}.")
 
