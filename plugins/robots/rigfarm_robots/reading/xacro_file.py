@@ -79,6 +79,7 @@ class _Expansion:
         try:
             document = _document(root)
             self._xacro.process_doc(document, mappings=self._arguments)
+            assert document.documentElement
             return _plain(document.documentElement, 0)
         except RecursionError:
             raise InputError(f"{self._place}macros or expressions are nested too deeply.") from None
