@@ -1,13 +1,13 @@
 """PyBullet as a simulator: a second opinion on MuJoCo, from the same model."""
 
 import importlib
-import os
 import sys
 from importlib import metadata
 
 from rigfarm.errors import InputError
 from rigfarm.model import EpisodeModel
 from rigfarm.protocols import Need, Simulation
+from rigfarm_sims.pybullet.quiet import quiet
 
 _INSTALL = "Run: pip install 'rigfarm[pybullet]'"
 
@@ -39,13 +39,6 @@ class PyBullet:
 
 def _import_quietly() -> None:
     """Importing PyBullet prints its build time, from C, to the standard error."""
-    if sys.modules.get("pybullet"):
-        return
-    kept, void = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    try:
-        os.dup2(void, 2)
-        importlib.import_module("pybullet")
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-        os.close(void)
+    if not sys.modules.get("pybullet"):
+        with quiet(2):
+            importlib.import_module("pybullet")

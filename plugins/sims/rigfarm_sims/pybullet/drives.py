@@ -15,6 +15,7 @@ from scipy.linalg import block_diag
 
 from rigfarm.model import Array, Floats, Joint, Mimic, Servo, joint_position
 from rigfarm_sims.pybullet.body import Body
+from rigfarm_sims.pybullet.quiet import quiet
 from rigfarm_sims.pybullet.urdf import SCALE, unit_of
 
 STALE_STEPS = 8
@@ -55,6 +56,10 @@ class Drives:
         for body in self._bodies:
             _assemble(body, start)
         self._read()
+        if joints:
+            # The first time, Bullet warns of any axis whose length is off in its last digits.
+            with quiet(1):
+                self._linearise()
 
     def _read(self) -> None:
         states = [s for b in self._bodies for s in pybullet.getJointStates(b.id, b.joint_indices, b.client)]

@@ -131,7 +131,6 @@ def _joint(robot: ET.Element, parent: int, child: int, pose: Pose, joint: Joint 
     _add(element, "child", link=child)
     _origin(element, pose)
     if joint:
-        # An axis that is a rounding error short of unit length makes Bullet print a warning.
         _add(element, "axis", xyz=np.divide(joint.axis, np.linalg.norm(joint.axis)))
         lower, upper = joint.lower * unit_of(joint), joint.upper * unit_of(joint)
         _add(element, "limit", lower=lower, upper=upper, effort=0, velocity=0)
