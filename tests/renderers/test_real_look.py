@@ -1,8 +1,19 @@
+import cv2
 import numpy as np
 import pytest
 
 from renderers.benches import TABLE, bench, camera, lit_from, pictures, pixel_of, rgb, styled, thing
-from rigfarm.model import Box, ColorResponse, Image, Provenance, Scene, SceneCamera, SceneTable, Sphere
+from rigfarm.model import (
+    Box,
+    ColorResponse,
+    Image,
+    Provenance,
+    Scene,
+    SceneCamera,
+    SceneTable,
+    Sphere,
+    forward_kinematics,
+)
 
 PLATE = np.random.default_rng(0).integers(90, 220, (120, 160, 3), np.uint8)
 CUBE = thing("cube", Box(size=(0.06, 0.06, 0.06)), (0, 0, 0.1), color=(0.9, 0, 0))
@@ -32,6 +43,41 @@ def test_an_assumed_or_varied_table_is_drawn_over_the_photograph(piper_dual, loo
     kept = (picture.rgb() == PLATE).all(axis=2)
     assert kept[picture.mask() >= 0].mean() < 0.01
     assert kept[:30].all()
+
+
+def photograph_of(cam, *patches):
+    """A grey wall, and over it rectangles of the table's plane, each a colour and two corners."""
+    plate = np.full((cam.height, cam.width, 3), (120, 124, 128), np.uint8)
+    for color, (left, near), (right, far) in patches:
+        corners = [pixel_of(cam, (x, y, 0))[::-1] for x, y in ((left, near), (right, near), (right, far), (left, far))]
+        cv2.fillConvexPoly(plate, np.array(corners), color)
+    return plate
+
+
+@pytest.mark.parametrize(("color", "pattern"), [((170, 135, 100), "wood"), ((60, 110, 150), "laminate")])
+def test_an_assumed_table_carries_on_the_photographed_one_and_its_light(piper_dual, color, pattern):
+    cam = camera((0, -1.0, 0.9), width=320, height=240, focal=260)
+    light = np.linspace(0.85, 1.15, 320)[:, None]
+    plate = (photograph_of(cam, (color, (-0.5, -0.5), (0.5, 0.2))) * light).astype(np.uint8)
+    rollout = bench(piper_dual, cam=cam)
+    appearance = styled(rollout, "real", scene_of(cam, "assumed", plate))
+    image = rgb(rollout, appearance)
+    assert appearance.table.pattern == pattern
+    for x, y in ((-0.4, -0.3), (0.4, -0.3), (-0.4, 0.35), (0.4, 0.35)):
+        row, column = pixel_of(cam, (x, y, 0))
+        seen = image[row - 3 : row + 4, column - 3 : column + 4].mean(axis=(0, 1))
+        assert seen == pytest.approx(color * light[column], rel=0.06)
+
+
+@pytest.mark.parametrize(("reach", "kept"), [(0.15, True), (0.42, False)])
+def test_a_plate_under_a_base_shows_through_but_not_what_reaches_far(piper_dual, reach, kept):
+    cam, table = camera((0, -0.001, 2.0), width=320, height=320, focal=300), TABLE.but(size=(2.0, 2.0))
+    x, y, _ = forward_kinematics(piper_dual.links, {})[piper_dual.arms[0].base][:3, 3]
+    mount = (20, 20, 20), (x - reach, y - reach), (x + reach, y + reach)
+    plate = photograph_of(cam, ((170, 135, 100), (-1, -1), (1, 1)), mount)
+    rollout = bench(piper_dual, table=table, cam=cam)
+    image = rgb(rollout, styled(rollout, "real", scene_of(cam, "assumed", plate)))
+    assert (image[pixel_of(cam, (x + 0.1, y, 0))] == 20).all() == kept
 
 
 def test_a_plate_is_resized_with_its_camera(piper_dual):

@@ -7,6 +7,7 @@ the vector types in which a renderer's own kernels can shade the rasteriser's ti
 from rigfarm.optics.appearance import Appearance, Block, CameraOffset, Finish, Grade, Light, Lighting
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
 from rigfarm.optics.look import Look, parse_look
+from rigfarm.optics.photograph import resembles
 from rigfarm.optics.picture import ArrayPicture, Picture, to_yuv
 from rigfarm.optics.shapes import Shapes
 from rigfarm.optics.styling import draw_appearance
@@ -32,5 +33,6 @@ __all__ = [
     "make_tiles",
     "parse_look",
     "pinhole",
+    "resembles",
     "to_yuv",
 ]

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveFloat
 
-from rigfarm.model import Camera, Data, Floats, Image, Vec3
+from rigfarm.model import Camera, Data, Floats, Image, Vec2, Vec3
 
 Pattern = Literal["plain", "wood", "cloth", "stone", "laminate", "tiles"]
 
@@ -93,4 +93,6 @@ class Appearance(Data):
     """Photographs behind fixed cameras, as their lenses saw them. Their sizes may differ from the cameras'."""
     table_in_plates: bool = False
     """Whether the plates' own table takes the shadows. If not, the table is drawn over them."""
+    mounts: Mapping[str, tuple[tuple[Vec2, ...], ...]] = {}
+    """By camera, convex outlines on a drawn table within which its plate shows what the robots are bolted to."""
     grades: Mapping[str, Grade] = {}

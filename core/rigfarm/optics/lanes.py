@@ -16,6 +16,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, is_jitted, lower_builtin, models, register_model, type_callable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,12 +40,22 @@ def _sources(names: dict[str, Any], found: set[str]) -> set[str]:
     return found
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own imports all of the compiler before it loads anything. Kernels call nothing of that."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba notices changes to the kernel's own file only, and names its cache after the function.
     sources = sorted(_sources(function.__globals__, {__file__}))
     function.__qualname__ += f"_{zlib.crc32(b''.join(Path(path).read_bytes() for path in sources)):08x}"
-    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def inline(function: F) -> F:

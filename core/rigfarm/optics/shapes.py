@@ -64,6 +64,20 @@ class Shapes:
             raise ValueError(f"expected {self._link_count} x 4 x 4 poses and a role a part, got poses of {poses.shape}")
         return rasterize(self.packets, roles, poses, projection, PIXEL_ERROR * pixel_size, tiles)
 
+    def release(self, tiles: Tiles, world_from_link: Floats, projection: Floats, parts: Array) -> None:
+        """Stop keeping the tiles that the parts of these indices may reach."""
+        from rigfarm.optics.scan import release
+
+        release(self.packets, parts, world_from_link, projection, tiles)
+
+    def disturbed(self, tiles: Tiles, world_from_link: Floats, projection: Floats, margin: float) -> Array:
+        """For each part, whether a tile that is not kept lies within a margin of it, in pixels."""
+        from rigfarm.optics.scan import find_disturbed
+
+        found = np.empty(len(self.visuals), np.bool_)
+        find_disturbed(self.packets, world_from_link, projection, tiles, margin, found)
+        return found
+
 
 def _has_faces(visual: Visual) -> bool:
     return len(triangulate(visual.geometry).faces) > 0
@@ -76,30 +90,32 @@ def _levels(visual: Visual, errors: tuple[float, ...], exact: bool) -> Sequence[
     return [mesh] * len(errors) if textured or exact else levels_of(mesh, errors)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def _box(mesh: Mesh) -> tuple[Floats, Floats]:
-    low, high = mesh.vertices.min(axis=0).astype(float), mesh.vertices.max(axis=0).astype(float)
+    axes = mesh.vertices.T.astype(float, order="C")
+    low, high = axes.min(axis=1), axes.max(axis=1)
     return (low + high) / 2, (high - low) / 2
 
 
-def _corners(mesh: Mesh, centre: Floats) -> Array:
+@lru_cache(maxsize=1024)
+def _corners(mesh: Mesh) -> Array:
+    """A simplified mesh has the original's vertices, and so the same middle."""
     faces = np.pad(mesh.faces, ((0, -len(mesh.faces) % 16), (0, 0)))
-    corners = (mesh.vertices - centre).astype(np.float32)[faces]
+    corners = (mesh.vertices[faces] - _box(mesh)[0]).astype(np.float32)
     # Rounding could give the padding an area; what is not a number is never drawn.
     corners[len(mesh.faces) :] = np.nan
-    return corners.reshape(-1, 16, 3, 3).transpose(0, 2, 3, 1)
+    return corners.reshape(-1, 16, 3, 3).transpose(0, 2, 3, 1).copy()
 
 
 def _pack(
     meshes: list[Mesh], levels: list[Sequence[Mesh]], visuals: list[Visual], owners: list[int], errors: Sequence[float]
 ) -> Packets:
     boxes = [_box(triangulate(visual.geometry)) for visual in visuals]
-    centres = {mesh: centre for each, (centre, _) in zip(levels, boxes, strict=True) for mesh in each}
     starts = np.cumsum([0] + [-(-len(mesh.faces) // 16) for mesh in meshes])
     spans = {mesh: starts[index : index + 2] for index, mesh in enumerate(meshes)}
     corners = aligned((starts[-1], 3, 3, 16))
     for mesh, (start, stop) in spans.items():
-        corners[start:stop] = _corners(mesh, centres[mesh])
+        corners[start:stop] = _corners(mesh)
     poses = [visual.pose.matrix @ transform(centre) for visual, (centre, _) in zip(visuals, boxes, strict=True)]
     return Packets(
         corners=corners,

@@ -9,15 +9,29 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from rigfarm.errors import InputError
-from rigfarm.model import Camera, EpisodeModel, Floats, Image, Scene, Vec3, apply, invert, random_stream, transform
+from rigfarm.model import (
+    Camera,
+    EpisodeModel,
+    Floats,
+    Image,
+    Scene,
+    Vec3,
+    apply,
+    forward_kinematics,
+    invert,
+    random_stream,
+    transform,
+)
 from rigfarm.optics import room
 from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Grade, Light, Lighting, Pattern
 from rigfarm.optics.look import Look
+from rigfarm.optics.photograph import PhotographedTable, read_table
 from rigfarm.optics.room import paint, rounded
 
 FIXED_OFFSET = (0.01, np.radians(1.0))
 CARRIED_OFFSET = (0.002, np.radians(0.7))
 """The most that `random` moves a camera along, and turns it about, each of its axes."""
+THICKEST_MOUNT = 0.05
 
 
 class _Style(NamedTuple):
@@ -37,8 +51,9 @@ def draw_appearance(look: Look, model: EpisodeModel, scene: Scene | None, seed: 
     scene = scene if "real" in look.words else None
     cameras, plates = model.rig.cameras, _plates(model, scene)
     style = _random_style(rng) if random else _plain_style()
-    if scene and plates:
-        real = _real_style(model, plates)
+    tables = _photographed(model, plates)
+    if plates:
+        real = _real_style(plates, tables)
         style = real._replace(table=_exposed_like(style.table, real.table), lighting=style.lighting) if random else real
     # A photograph holds its camera still.
     offsets = {name: _offset(rng, cameras[name]) for name in sorted(cameras) if random and name not in plates}
@@ -57,6 +72,7 @@ def draw_appearance(look: Look, model: EpisodeModel, scene: Scene | None, seed: 
         lighting=style.lighting,
         plates=plates,
         table_in_plates=known and not random,
+        mounts={name: table.mounts for name, table in tables.items() if table.mounts},
         grades=_grades(cameras, scene) if scene else {},
     )
 
@@ -169,15 +185,15 @@ def _finish(rng: Generator, pattern: Pattern) -> Finish:
     )
 
 
-def _real_style(model: EpisodeModel, plates: Mapping[str, Image]) -> _Style:
+def _real_style(plates: Mapping[str, Image], tables: Mapping[str, PhotographedTable]) -> _Style:
     """A room and a table in the photographs' colours, under the diffuse light of a laboratory."""
     pixels = np.concatenate([plate.pixels[::8, ::8].reshape(-1, 3) for plate in plates.values()]) / 255
     bands = np.array_split(pixels[np.argsort(pixels.sum(axis=1), kind="stable")], min(5, len(pixels)))
     palette = [rounded(np.median(band, axis=0)) for band in bands]
-    seen = np.concatenate([_table_pixels(model, name, plate) for name, plate in plates.items()])
-    top, floor = np.median(seen if len(seen) else pixels, axis=0), np.array(palette[len(palette) // 3])
+    middle, floor = np.median(pixels, axis=0), np.array(palette[len(palette) // 3])
+    unseen = Finish(pattern="laminate", color=rounded(middle), accent=rounded(0.88 * middle), period=0.8)
     return _Style(
-        table=Finish(pattern="laminate", color=rounded(top), accent=rounded(0.88 * top), period=0.8, roughness=0.7),
+        table=max(tables.values(), key=lambda table: table.pixels).finish if tables else unseen,
         floor=Finish(pattern="laminate", color=rounded(floor), accent=rounded(0.8 * floor), period=1.6),
         wall=_plaster(palette[-len(palette) // 3]),
         palette=palette,
@@ -185,14 +201,12 @@ def _real_style(model: EpisodeModel, plates: Mapping[str, Image]) -> _Style:
     )
 
 
-def _table_pixels(model: EpisodeModel, name: str, plate: Image) -> Floats:
-    """The plate's colours where the table should be."""
-    table, (height, width, _) = model.rig.table, plate.pixels.shape
-    camera = model.rig.cameras[name].resized(width, height)
-    grid = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 32)] * 2, [0.0]), axis=-1).reshape(-1, 3) * (*table.size, 0)
-    points = apply(invert(np.array(camera.parent_from_camera)) @ table.link().pose.matrix, grid)
-    projected = points[camera.sees(points, margin=0.02).astype(bool)] @ np.transpose(camera.K)
-    # The far end of an assumed table is the likeliest to lie over something else.
-    projected = projected[np.argsort(projected[:, 2])[: (len(projected) + 1) // 2]]
-    x, y = (projected[:, :2] / projected[:, 2:]).astype(int).T
-    return plate.pixels[y, x] / 255
+def _photographed(model: EpisodeModel, plates: Mapping[str, Image]) -> dict[str, PhotographedTable]:
+    rig = model.rig
+    if not plates:
+        return {}
+    world_from = forward_kinematics(rig.links, rig.home())
+    bases = apply(invert(rig.table.link().pose.matrix), [world_from[arm.base][:3, 3] for arm in rig.arms])
+    feet = tuple((x, y) for x, y, z in bases.tolist() if abs(z) < THICKEST_MOUNT)
+    tables = {name: read_table(plate, rig.cameras[name], rig.table, feet) for name, plate in plates.items()}
+    return {name: table for name, table in tables.items() if table}

@@ -30,7 +30,7 @@ class Lens:
     def __init__(self, camera: Camera) -> None:
         self.pinhole = camera
         """What is drawn. Its image may be larger than the camera's."""
-        self._size = camera.width, camera.height
+        self._camera, self._size = camera, (camera.width, camera.height)
         self._places: Array | None = None
         if any(camera.distortion):
             places = _undistorted(camera.K, camera.distortion, *self._size)
@@ -40,6 +40,13 @@ class Lens:
             width, height = (high - low + 1).astype(int).tolist()
             self.pinhole = camera.model_copy(update={"width": width, "height": height, "K": K, "distortion": ()})
             self._places = places - low
+
+    def straighten(self, image: Array, width: int, height: int) -> Array:
+        """The pinhole's image, padded to a size, from the camera's at any size."""
+        camera = self._camera.resized(*image.shape[1::-1])
+        lens = np.array(camera.K), np.array(camera.distortion or [0.0] * 4)
+        x, y = cv2.initUndistortRectifyMap(*lens, np.eye(3), np.array(self.pinhole.K), (width, height), cv2.CV_32FC1)
+        return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def bend(self, image: Array, smooth: bool) -> Array:
         """The camera's image from the pinhole's, which may be padded."""

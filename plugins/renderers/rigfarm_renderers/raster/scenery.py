@@ -7,6 +7,7 @@ import numpy as np
 
 from rigfarm.model import Array, Floats, Image, Link, Material, Mesh, Surface, Table, Visual, vertices_of
 from rigfarm.optics import Appearance, Block, Finish
+from rigfarm.optics.lanes import kernel
 from rigfarm_renderers.raster.patterns import draw_pattern
 
 TOP, FRAME, ROOM = 0, 1, 2
@@ -47,7 +48,9 @@ def build_scenery(table: Table, appearance: Appearance) -> tuple[list[Link], dic
         visuals = []
         for block, shown in group:
             mesh = _mesh(block, shown, whole=name == "top")
-            openness[mesh] = _openness(mesh, centres, halves)
+            assert mesh.normals is not None
+            openness[mesh] = np.empty(len(mesh.vertices))
+            _measure_openness(mesh.vertices, mesh.normals, centres, halves, openness[mesh])
             visuals.append(Visual(geometry=Surface(mesh=mesh), material=_material(block.finish)))
         links.append(Link(name=name, visuals=tuple(visuals)))
     return links, openness
@@ -78,12 +81,10 @@ def _grid(across: int, down: int) -> tuple[Array, Array]:
     return points.reshape(-1, 2), (first + np.array([[0, 1, across + 2], [0, across + 2, across + 1]])).reshape(-1, 3)
 
 
-def _mesh(block: Block, sides: Sequence[tuple[int, int]], whole: bool) -> Mesh:
-    finish, half = block.finish, np.multiply(block.size, 0.5)
-    most = 1 if whole else 3 if finish.pattern == "plain" else 32
-    cells = np.clip(np.round(2 * half / CELL), 1, most).astype(int).tolist()
-    cos, sin = np.cos(finish.angle) / finish.period, np.sin(finish.angle) / finish.period
-    vertices, faces, normals, uv, count = [], [], [], [], 0
+@lru_cache(maxsize=256)
+def _cube(cells: tuple[int, ...], sides: tuple[tuple[int, int], ...]) -> tuple[Array, Array, Array, Array]:
+    """Some sides of a cube from -1 to 1: points, triangles, normals, and the two axes along each point's side."""
+    vertices, faces, normals, planes, count = [], [], [], [], 0
     for axis, sign in sides:
         plane = [(axis + 1) % 3, (axis + 2) % 3][::sign]
         square, triangles = _grid(cells[plane[0]], cells[plane[1]])
@@ -91,23 +92,39 @@ def _mesh(block: Block, sides: Sequence[tuple[int, int]], whole: bool) -> Mesh:
         normal[:, axis] = sign
         points = normal.copy()
         points[:, plane] = square
-        vertices.append(points * half + block.centre)
+        vertices.append(points)
         faces.append(triangles + count)
         normals.append(normal)
-        uv.append(vertices[-1][:, plane] @ ((cos, -sin), (sin, cos)))
+        planes.append(np.tile(plane, (len(square), 1)))
         count += len(square)
-    return Mesh(*(np.concatenate(each) for each in (vertices, faces, normals, uv)))
+    return np.concatenate(vertices), np.concatenate(faces), np.concatenate(normals), np.concatenate(planes)
 
 
-def _openness(mesh: Mesh, centres: Floats, halves: Floats) -> Array:
+def _mesh(block: Block, sides: Sequence[tuple[int, int]], whole: bool) -> Mesh:
+    finish = block.finish
+    most = 1 if whole else 3 if finish.pattern == "plain" else 32
+    points, faces, normals, planes = _cube(
+        tuple(min(max(round(side / CELL), 1), most) for side in block.size), (*sides,)
+    )
+    vertices = points * np.multiply(block.size, 0.5) + block.centre
+    cos, sin = np.cos(finish.angle) / finish.period, np.sin(finish.angle) / finish.period
+    return Mesh(vertices, faces, normals, np.take_along_axis(vertices, planes, axis=1) @ ((cos, -sin), (sin, cos)))
+
+
+@kernel
+def _measure_openness(vertices: Array, normals: Array, centres: Floats, halves: Floats, openness: Array) -> None:
     """How far probes off the surface are from every block, against how far they would be in the open.
 
     Even that is less than 1, since the table is the best lit place in the room.
     """
-    assert mesh.normals is not None
-    reach = np.array(PROBES, np.float32)[:, None]
-    probes = (mesh.vertices + reach[..., None] * mesh.normals).transpose(2, 0, 1)
-    squared = np.float32(0)
-    for along, centre, half in zip(probes, centres.T.astype(np.float32), halves.T.astype(np.float32), strict=True):
-        squared = squared + np.maximum(np.abs(along[..., None] - centre) - half, 0) ** 2
-    return 0.3 + 0.55 * (np.sqrt(np.min(squared, axis=-1)) / reach).clip(0, 1).mean(axis=0)
+    for vertex in range(len(vertices)):
+        openness[vertex] = 0.3
+        for reach in PROBES:
+            nearest = reach * reach
+            for block in range(len(centres)):
+                squared = 0.0
+                for axis in range(3):
+                    along = vertices[vertex, axis] + reach * normals[vertex, axis]
+                    squared += max(abs(along - centres[block, axis]) - halves[block, axis], 0.0) ** 2
+                nearest = min(nearest, squared)
+            openness[vertex] += 0.55 / len(PROBES) * np.sqrt(nearest) / reach

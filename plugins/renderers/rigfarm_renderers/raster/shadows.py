@@ -12,7 +12,6 @@ from rigfarm.model import Array, Floats
 from rigfarm.optics import Tiles, make_tiles
 from rigfarm.optics import lanes as v
 from rigfarm.optics.lanes import kernel
-from rigfarm.optics.scan import find_disturbed
 from rigfarm_renderers.raster.sampling import rank
 from rigfarm_renderers.raster.stage import Stage
 from rigfarm_renderers.raster.surfaces import NORMAL_OFFSET
@@ -79,10 +78,12 @@ class Shadows:
     def cast(self, step: int) -> None:
         """Draw both maps. Steps come in order, from the first."""
         stage, above = self._stage, self._above
-        for each in (above, self._below):
+        for each, coarseness in ((above, 1.5), (self._below, 2.5)):
             if step:
                 stage.keep_undisturbed(each.tiles, step, each.projection, stage.moved[step])
-            stage.shapes.rasterize(each.tiles, stage.poses[step], each.projection, 1.5 * each.texel, stage.casters)
+            stage.shapes.rasterize(
+                each.tiles, stage.poses[step], each.projection, coarseness * each.texel, stage.casters
+            )
         _take_moments(self._above.tiles, self._moments)
         for moment, blurred in zip(self._moments, self._blurred, strict=True):
             cv2.GaussianBlur(moment, (5, 5), 1.25, dst=blurred)
@@ -91,9 +92,7 @@ class Shadows:
         rows, columns = above.tiles.kept.shape
         same = (before == self.blockers).view(np.uint32).reshape(rows, 4, columns) == 0x01010101
         unchanged = above.tiles._replace(kept=same.all(axis=1).view(np.uint8))
-        find_disturbed(
-            stage.shapes.packets, stage.poses[step], above.projection, unchanged, self._reach + 1, self.relit
-        )
+        self.relit = stage.shapes.disturbed(unchanged, stage.poses[step], above.projection, self._reach + 1)
         self._shade_table()
 
     def _shade_table(self) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, invert, matrices, triangulate
 from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
-from rigfarm.optics.scan import release
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
 from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces, to_linear
@@ -44,7 +43,7 @@ class Stage:
         """The link of each part."""
         self.casters = np.where(self.owners >= FIRST_LINK, DRAWN, SKIPPED).astype(np.uint8)
         self.poses = self._poses()
-        self.moved = np.diff(self.poses, axis=0, prepend=np.nan).any(axis=(2, 3))[:, self.owners]
+        self.moved = changes(self.poses)[:, self.owners]
         """Steps x parts: whether it has moved since the step before."""
         hollow = {triangulate(each.geometry) for item in model.objects for link in item.links for each in link.visuals}
         self._corners = np.concatenate(
@@ -112,7 +111,7 @@ class Stage:
         """Keep the tiles that the changed parts reach neither at this step nor at the one before."""
         tiles.kept[:], parts = 1, np.flatnonzero(changed)
         for poses in self.poses[step - 1 : step + 1]:
-            release(self.shapes.packets, parts, poses, projection, tiles)
+            self.shapes.release(tiles, poses, projection, parts)
 
     def surfaces(self, step: int, materials: Array, records: int) -> Surfaces:
         """What the kernels read, for a drawing that has just left so many records."""
@@ -122,6 +121,11 @@ class Stage:
             self._turned, self._rotations[:] = step, turns
         rest = self._textures, self._texels, self._rotations, self._planes, self._ready
         return Surfaces(self._corners, materials, *rest)
+
+
+def changes(poses: Floats) -> Array:
+    """Whether each matrix differs from the one a step before. The first step's do."""
+    return np.asarray(np.diff(poses, axis=0, prepend=np.nan).any(axis=(-2, -1)))
 
 
 def _faces(link: Link) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rigfarm.model import Array, Camera, Floats
 from rigfarm.optics import Shapes, aligned, pinhole, to_yuv
+from rigfarm_renderers.raster.blending import blend_in
 from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, floats
 from rigfarm_renderers.raster.lens import Lens
 from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
@@ -15,14 +16,16 @@ from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fi
 from rigfarm_renderers.raster.scenery import FRAME, ROOM, TOP
 from rigfarm_renderers.raster.shadows import Shadows
 from rigfarm_renderers.raster.smooth import shade_smooth
-from rigfarm_renderers.raster.stage import DETAIL, FIRST_LINK, Stage
+from rigfarm_renderers.raster.stage import DETAIL, FIRST_LINK, Stage, changes
 from rigfarm_renderers.raster.tabletop import SHADE, release_reshaded, survey
 from rigfarm_renderers.raster.textures import packed
 
 VIGNETTE = 0.1
 """The share of sRGB that is lost in the corners. A photograph has its own."""
-COARSENESS = 2.2
-"""Colour is drawn from meshes that may be 1.3 pixels out at their worst point, which is this many times a mask's."""
+COARSENESS, COARSENESS_IN_PHOTOGRAPH = 1.65, 0.8
+"""How many times a mask's error the meshes for colour may have: a pixel at their worst point, or half of one."""
+SOFTNESS = 0.55
+"""The deviation, in pixels, of the blur that makes what is drawn no sharper than the photograph round it."""
 NO_LAYER = np.zeros((0, 0, 16), np.int32)
 
 
@@ -40,7 +43,7 @@ class View:
         self._focal = max(self._pinhole.K[0][0], self._pinhole.K[1][1])
         self._path = stage.table_from_camera(self._camera)
         self._projections = pinhole(self._pinhole, self._path)
-        self._resting = ~np.diff(self._path, axis=0, prepend=np.nan).any(axis=(1, 2))
+        self._resting = ~changes(self._path)
         self._tiles = stage.tiles(self._pinhole.width, self._pinhole.height)
         rows, columns = self._tiles.touched.shape
         self._canvas = aligned((4 * rows, 4 * columns), np.int32)
@@ -51,10 +54,11 @@ class View:
             backwards = -self._path[0, :3, 2]
             self._materials = graded(stage, self._lamps, appearance.grades[name], backwards)
         self._photograph = self._resized(appearance.plates[name].pixels) if name in appearance.plates else None
+        self._pixel_size = (COARSENESS if self._photograph is None else COARSENESS_IN_PHOTOGRAPH) / self._focal
         centre = np.array([self._pinhole.width - 1, self._pinhole.height - 1]) / 2
         vignette = floats(centre, VIGNETTE / (centre @ centre) if self._photograph is None else 0)
         self._eyes = [Eye(*each, np.float32(self._focal), vignette) for each in _eyes(self._pinhole, self._path)]
-        self._still = self._still_layer() if self._camera.fixed else NO_LAYER
+        self._still = self._still_layer(name) if self._camera.fixed else NO_LAYER
         self._roles = stage.roles(FRAME if self._camera.fixed else ROOM, model=True)
         self._step = 0
         self._geometry: tuple[Array, Array] | None = None
@@ -64,7 +68,7 @@ class View:
         method = cv2.INTER_AREA if plate.shape[1] > size[0] else cv2.INTER_CUBIC
         return _padded(packed(cv2.resize(plate, size, interpolation=method)))
 
-    def _still_layer(self) -> Array:
+    def _still_layer(self, name: str) -> Array:
         rows, columns = self._tiles.touched.shape
         if self._photograph is not None and self._stage.appearance.table_in_plates:
             return np.full((rows, columns, 16), ONLY_PHOTOGRAPH, np.int32)
@@ -78,6 +82,12 @@ class View:
             eye = Eye(*next(_eyes(moved, self._path[:1])), *self._eyes[0][3:])
             self._paint(0, eye, pinhole(moved, self._path[0]), roles, unshadowed, NO_LAYER)
             total += self._canvas.view(np.uint8).reshape(total.shape)
+        if self._photograph is not None:
+            layer, plate = total * np.float32(1 / len(SAMPLES)), self._stage.appearance.plates[name].pixels
+            photograph = self._lens.straighten(plate, 4 * columns, 4 * rows).astype(np.float32)
+            stage = self._stage
+            layer = blend_in(layer, photograph, self._eyes[0].table, stage.half_size, stage.appearance, name)
+            total = (layer.clip(0, 255) * len(SAMPLES)).round().astype(np.uint16)
         words = ((total + len(SAMPLES) // 2) // len(SAMPLES)).astype(np.uint8).view(np.int32)
         return words.reshape(rows, 4, columns, 4).transpose(0, 2, 1, 3).reshape(rows, columns, 16).copy()
 
@@ -89,7 +99,7 @@ class View:
             tiles.kept[:] = 0
         else:
             self._keep_unchanged(step, shades)
-        records = stage.shapes.rasterize(tiles, stage.poses[step], projection, COARSENESS / self._focal, roles)
+        records = stage.shapes.rasterize(tiles, stage.poses[step], projection, self._pixel_size, roles)
         fill_bare(tiles, eye, lamps, self._top, still, self._canvas)
         # Records are in the order of their parts, and parts in that of their links.
         parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
@@ -115,7 +125,7 @@ class View:
         self._paint(step, self._eyes[step], self._projections[step], self._roles, self._lamps, self._still)
         self._pixels = self._lens.bend(self._canvas.view(np.uint8).reshape(*self._canvas.shape, 4), smooth=True)
         if self._photograph is not None:
-            words = _padded(self._pixels.view(np.int32)[..., 0].copy())
+            words = _padded(cv2.GaussianBlur(self._pixels, (3, 3), SOFTNESS).view(np.int32)[..., 0])
             add_photograph(words, self._photograph)
             self._pixels = words.view(np.uint8)[: self._pixels.size].reshape(self._pixels.shape)
 
