@@ -27,7 +27,7 @@ DECK, VALVE = 0.006, 0.055
 class Faucet(ObjectSpec):
     """A gooseneck that arches towards -x, with a `dock` in its mouth, and a valve with a `lever` on its -y side.
 
-    It is bolted down. The lever swings away from the spout, and stays where it is left.
+    It is bolted down. The lever points away from the column, swings forwards, and stays where it is left.
     """
 
     kind: Literal["faucet"] = "faucet"
@@ -35,7 +35,7 @@ class Faucet(ObjectSpec):
     height: float = Field(default=0.41, ge=0.3, le=0.7)
     reach: float = Field(default=0.15, ge=0.08, le=0.3)
     """Metres from the column to the mouth."""
-    spread: float = Field(default=0.15, ge=0.07, le=0.3)
+    spread: float = Field(default=0.1, ge=0.07, le=0.3)
     """Metres from the column to the valve."""
     resistance: float = Field(default=0.08, gt=0, le=5)
     """N m that it takes to swing the lever."""
@@ -91,8 +91,8 @@ class Faucet(ObjectSpec):
         hub = Link(
             name=f"{name}/lever",
             parent=name,
-            pose=Pose(xyz=(0, -self.spread, VALVE + 0.001)),
-            joint=loose_joint(f"{name}/lever", (0, 0, 1), np.pi / 2, self.resistance, slides=False),
+            pose=Pose.at((0, -self.spread, VALVE + 0.001), (0, 0, np.pi / 2)),
+            joint=loose_joint(f"{name}/lever", (0, 0, -1), np.pi / 2, self.resistance, slides=False),
             inertia=inertia_of(root, 0.09),
             visuals=(shown(cap, metal), shown(board(((-length, -half, 0.002), (0, half, top - 0.002)), 0.004), metal)),
             colliders=root,
