@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import as_completed
+from functools import cache
 from pathlib import Path
 
 from rigfarm.farm import folders
@@ -16,6 +16,7 @@ from rigfarm.farm.report import report_page
 from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.store import claim
 from rigfarm.farm.wire import Parcel
+from rigfarm.simulate import Qualification, left_out
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,10 @@ log = logging.getLogger(__name__)
 def grow(job: Job, out: Path, wanted: int, pool: Pool, progress: Callable[[Progress], None], began: float) -> RunResult:
     """Bring the farm at `out` up to `wanted` episodes. `began` is the `time.monotonic()` at which the run began."""
     parcel, manifest = job.to_parcel(), Manifest.of(job)
-    with claim(out, manifest, parcel.files, lambda: _vet(pool, parcel)) as farm:
+    qualification = cache(lambda: _qualify(pool, parcel))
+    with claim(out, manifest, parcel.files, qualification) as farm:
+        if not farm.qualification.exists():
+            farm.write(farm.qualification, qualification().model_dump_json(indent=1).encode())
         _advise(job, farm.manifest, manifest)
         shortfall = Coordinator(farm, pool, parcel, wanted).run(progress)
         pool.close()
@@ -31,7 +35,7 @@ def grow(job: Job, out: Path, wanted: int, pool: Pool, progress: Callable[[Progr
         if tally.admitted:
             with folders.replacing(farm.dataset, out) as new:
                 frames = write_dataset(farm, range(tally.admitted), new)
-        farm.write(farm.report, report_page(farm, tally, frames).encode())
+        farm.write(farm.report, report_page(farm, job, tally, frames).encode())
         return RunResult(
             admitted=tally.admitted,
             attempts=tally.attempts,
@@ -45,10 +49,16 @@ def grow(job: Job, out: Path, wanted: int, pool: Pool, progress: Callable[[Progr
         )
 
 
-def _vet(pool: Pool, job: Parcel) -> None:
-    # Every worker is asked, as the answer leaves it with what its first attempt would have to work out anyway.
-    answers = [pool.submit(job, Parcel({"stage": "vet"})) for _ in range(pool.size)]
-    next(as_completed(answers)).result()
+def _qualify(pool: Pool, job: Parcel) -> Qualification:
+    answer = pool.submit(job, Parcel({"stage": "qualify"}))
+    # Meanwhile the other workers work out what their first attempts would have to anyway.
+    for _ in range(pool.size - 1):
+        pool.submit(job, Parcel({"stage": "vet"}))
+    qualification = Qualification.model_validate(answer.result().header["qualification"])
+    for probe in qualification.probes:
+        if not probe.passed:
+            log.warning("Attempts that use the nearest arm may fail, as only another passed this probe: %s", probe)
+    return qualification
 
 
 def _advise(job: Job, begun: Manifest, now: Manifest) -> None:
@@ -57,6 +67,8 @@ def _advise(job: Job, begun: Manifest, now: Manifest) -> None:
     for name, camera in job.scene.cameras.items() if job.scene else ():
         if camera.verdict == "poor":
             log.warning('The fit of the scene\'s camera "%s" was poor, so its view may not be the real one.', name)
+    for axis, why in left_out(job.rig, job.scene, job.task).items():
+        log.warning("The axis %s is left out: %s.", axis, why)
     changed = [f"{name} {was}" for name, was in begun.packages.items() if now.packages.get(name, was) != was]
     if changed:
         log.warning("This farm was begun with %s, so new episodes may differ from that version's.", ", ".join(changed))

@@ -6,7 +6,7 @@ from typing import Self
 from rigfarm.farm.wire import Parcel
 from rigfarm.model import Asset, Data, EpisodeModel, Rig, Scene, Task, pack, unpack
 from rigfarm.optics import Look
-from rigfarm.simulate import resolve
+from rigfarm.simulate import Resolution, resolved
 
 
 class Job(Data):
@@ -30,11 +30,16 @@ class Job(Data):
 
     def model(self, seed: int) -> EpisodeModel:
         """The episode of an attempt's seed."""
-        model = resolve(self.rig, self.scene, self.task, seed)
+        return self.resolved(seed).model
+
+    def resolved(self, seed: int) -> Resolution:
+        """The same, with what was drawn."""
+        drawn = resolved(self.rig, self.scene, self.task, seed)
         if self.size is None:
-            return model
-        cameras = {name: camera.resized(*self.size) for name, camera in model.rig.cameras.items()}
-        return model.but(rig=model.rig.but(cameras=cameras))
+            return drawn
+        rig = drawn.model.rig
+        cameras = {name: camera.resized(*self.size) for name, camera in rig.cameras.items()}
+        return Resolution(drawn.model.but(rig=rig.but(cameras=cameras)), drawn.draws)
 
     def to_parcel(self) -> Parcel:
         """The same, ready for a pipe."""

@@ -68,7 +68,7 @@ def _reworded(task: Task, text: str) -> Task:
         text.encode()
     except UnicodeEncodeError:
         raise InputError("--instruction: not UTF-8 text.") from None
-    return validate(Task, dict(task) | {"instruction": text}, "--instruction")
+    return validate(Task, dict(task) | {"instruction": text, "axes": task.axes.but(wording=None)}, "--instruction")
 
 
 def _renderer(registry: Registry, name: str) -> str | None:

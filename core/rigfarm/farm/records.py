@@ -34,6 +34,8 @@ class Attempt(Data):
     """US dollars paid to hosted models."""
     layout: Mapping[str, tuple[float, ...]]
     """Where each object starts: xyz and wxyz in the world."""
+    draws: Mapping[str, float | str] = {}
+    """The value that each of the task's axes took."""
 
     @property
     def passed(self) -> bool:

@@ -8,10 +8,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import jinja2
+from pydantic import ValidationError
 
+from rigfarm.errors import InputError
+from rigfarm.farm.job import Job
 from rigfarm.farm.ledger import Tally
 from rigfarm.farm.records import Attempt
 from rigfarm.farm.store import Farm
+from rigfarm.farm.survivors import Survivors
+from rigfarm.simulate import Qualification, left_out
+from rigfarm.simulate.qualification import Probe
 
 MOST_EPISODES = 12
 MOST_LAYOUTS = 400
@@ -21,13 +27,15 @@ _GRID_STEPS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0)
 _MAP_WIDTH, _MAP_HEIGHT = 640, 360
 
 
-def report_page(farm: Farm, tally: Tally, frames: int) -> str:
+def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
     """The page. It names videos by relative paths, so the farm can be moved."""
     drawn = set(random.Random(0).sample(range(tally.attempts), min(tally.attempts, MOST_LAYOUTS)))
     layouts: list[Attempt] = []
     rejects: dict[str, list[Attempt]] = {cause: [] for cause, _ in tally.causes.most_common()}
     seconds: dict[str, float] = defaultdict(float)
+    survivors = Survivors(job.task)
     for attempt in farm.ledger:
+        survivors.add(attempt)
         if attempt.index in drawn:
             layouts.append(attempt)
         if attempt.cause and len(rejects[attempt.cause]) < MOST_REJECTS_A_CAUSE:
@@ -50,8 +58,18 @@ def report_page(farm: Farm, tally: Tally, frames: int) -> str:
         episodes=[farm.meta(i * tally.admitted // shown) for i in range(shown)],
         rejects=rejects,
         layouts=layouts,
-        map=_table_map(layouts),
+        map=_table_map(layouts, list(job.task.objects)),
+        probes=_probes(farm),
+        survivors=survivors,
+        left_out=left_out(job.rig, job.scene, job.task),
     )
+
+
+def _probes(farm: Farm) -> Sequence[Probe]:
+    try:
+        return Qualification.model_validate_json(farm.qualification.read_bytes()).probes
+    except ValidationError as error:
+        raise InputError(f"{farm.qualification}: damaged. Delete it, and repeat the command.") from error
 
 
 @dataclass(frozen=True)
@@ -65,9 +83,9 @@ class _Mark:
     attempt: Attempt
 
 
-def _table_map(attempts: Sequence[Attempt]) -> Mapping[str, Any] | None:
-    """The table from above and to scale, with the world's +x up and +y to the left."""
-    poses = [(attempt, index, pose) for attempt in attempts for index, pose in enumerate(attempt.layout.values())]
+def _table_map(attempts: Sequence[Attempt], names: Sequence[str]) -> Mapping[str, Any] | None:
+    """These objects from above and to scale, with the world's +x up and +y to the left."""
+    poses = [(attempt, index, attempt.layout[name]) for attempt in attempts for index, name in enumerate(names)]
     if not poses:
         return None
     xs, ys = ([pose[axis] for _, _, pose in poses] for axis in (0, 1))

@@ -13,7 +13,7 @@ from rigfarm.farm.wire import Parcel
 from rigfarm.model import Asset, Failure, Rollout, attempt_seed, pack
 from rigfarm.optics import draw_appearance
 from rigfarm.registry import Registry
-from rigfarm.simulate import LocalExpert, execute, require
+from rigfarm.simulate import LocalExpert, Qualification, execute, qualify
 from rigfarm.verify import audit, judge
 
 _installed = cache(Registry)
@@ -25,18 +25,27 @@ def serve(job: Job, request: Parcel) -> Parcel:
         case "vet":
             vet(job)
             return Parcel({})
+        case "qualify":
+            return Parcel({"qualification": qualified(job).model_dump(mode="json")})
         case "attempt":
             return attempt(job, request.header["index"]).to_parcel()
     return film(job, Outcome.from_parcel(request)).to_parcel()
 
 
+def qualified(job: Job) -> Qualification:
+    """What the probes found. Raises `RigfarmError` for a job that no attempt could finish."""
+    vet(job)
+    simulator = _installed().simulators[job.simulator]
+    qualification = qualify(job.rig, job.scene, job.task, simulator)
+    qualification.require()
+    # An engine that is not installed says so here, if no probe had need of it.
+    simulator.load(job.model(attempt_seed(job.seed, 0)))
+    return qualification
+
+
 def vet(job: Job) -> None:
-    """Raise `InputError` for a job that no attempt could finish. Building one episode finds that out."""
-    model, simulator = job.model(attempt_seed(job.seed, 0)), _installed().simulators[job.simulator]
-    require(simulator, model)
-    # An engine that is not installed says so here.
-    simulator.load(model)
-    rig = model.rig
+    """Raise `InputError` for a job that cannot be laid out or filmed. Building one episode finds that out."""
+    rig = job.model(attempt_seed(job.seed, 0)).rig
     if job.renderer is None:
         return
     if not rig.cameras:
@@ -52,7 +61,8 @@ def attempt(job: Job, index: int) -> Outcome:
     seed = attempt_seed(job.seed, index)
     seconds: dict[str, float] = {}
     with _timed(seconds, "execute"):
-        execution = execute(job.model(seed), _installed().simulators[job.simulator], LocalExpert(job.task))
+        drawn = job.resolved(seed)
+        execution = execute(drawn.model, _installed().simulators[job.simulator], LocalExpert(job.task))
     rollout = execution.rollout
     with _timed(seconds, "judge"):
         findings: dict[Checkpoint, list[Failure]] = (
@@ -60,7 +70,9 @@ def attempt(job: Job, index: int) -> Outcome:
             if execution.failure
             else {"judge": judge(job.task.goal, rollout), "audit": audit(rollout)}
         )
-    record = Attempt(index=index, seed=seed, seconds=seconds, layout=_layout(rollout)).judged(findings)
+    record = Attempt(index=index, seed=seed, seconds=seconds, layout=_layout(rollout), draws=drawn.draws).judged(
+        findings
+    )
     meta = Meta(attempt=record, instruction=rollout.model.instruction, steps=rollout.steps, fps=job.rig.rate)
     if not record.passed:
         return Outcome(meta)

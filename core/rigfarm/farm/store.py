@@ -25,6 +25,7 @@ class Farm:
         self.root = root
         self.ledger = Ledger(root / "attempts.jsonl")
         self.dataset = root / "lerobot"
+        self.qualification = root / "qualification.json"
         self.report = root / "report.html"
 
     @classmethod
@@ -108,7 +109,9 @@ class FarmWriter(Farm):
 
 
 @contextmanager
-def claim(root: Path, manifest: Manifest, assets: Mapping[str, bytes], vet: Callable[[], None]) -> Iterator[FarmWriter]:
+def claim(
+    root: Path, manifest: Manifest, assets: Mapping[str, bytes], vet: Callable[[], object]
+) -> Iterator[FarmWriter]:
     """Begin or resume the farm at `root`. `vet` may refuse a new one, and a refusal leaves the folder as it was."""
     folders.require_writable(root)
     _require_ours(root, manifest)

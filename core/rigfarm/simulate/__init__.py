@@ -4,6 +4,7 @@ from rigfarm.simulate.capabilities import require
 from rigfarm.simulate.clock import Clock
 from rigfarm.simulate.execution import Execution, execute, replay
 from rigfarm.simulate.experts import Expert, LocalExpert, PipedExpert
+from rigfarm.simulate.qualification import Qualification, qualify
 from rigfarm.simulate.resolution import Resolution, resolve, resolved
 from rigfarm.simulate.staging import left_out
 from rigfarm.simulate.task_folder import check_expert, load_task
@@ -14,11 +15,13 @@ __all__ = [
     "Expert",
     "LocalExpert",
     "PipedExpert",
+    "Qualification",
     "Resolution",
     "check_expert",
     "execute",
     "left_out",
     "load_task",
+    "qualify",
     "replay",
     "require",
     "resolve",

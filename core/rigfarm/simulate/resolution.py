@@ -29,11 +29,7 @@ def resolve(rig: Rig, scene: Scene | None, task: Task, seed: int) -> EpisodeMode
 
 def resolved(rig: Rig, scene: Scene | None, task: Task, seed: int) -> Resolution:
     """The same, with what was drawn."""
-    if not any(arm.grip for arm in rig.arms):
-        raise InputError(f'The rig "{rig.name}" has no gripper, so it cannot do "{task.name}". It can be calibrated.')
-    if unused := left_out(rig, scene, task):
-        task = task.but(axes=task.axes.but(**dict.fromkeys(unused)))
-    rig = in_scene(rig, scene) if scene else rig
+    rig, task = setting(rig, scene, task)
     site, drawing = find_site(rig, task), _Drawing(task, seed)
     rig = drawing.rig(rig)
     objects = drawing.objects(site, rig.table.height)
@@ -45,6 +41,15 @@ def resolved(rig: Rig, scene: Scene | None, task: Task, seed: int) -> Resolution
         time_limit=task.time_limit,
     )
     return Resolution(model, drawing.draws)
+
+
+def setting(rig: Rig, scene: Scene | None, task: Task) -> tuple[Rig, Task]:
+    """What all attempts share: the rig in its Scene, and the task without the axes that cannot vary there."""
+    if not any(arm.grip for arm in rig.arms):
+        raise InputError(f'The rig "{rig.name}" has no gripper, so it cannot do "{task.name}". It can be calibrated.')
+    if unused := left_out(rig, scene, task):
+        task = task.but(axes=task.axes.but(**dict.fromkeys(unused)))
+    return in_scene(rig, scene) if scene else rig, task
 
 
 def in_scene(rig: Rig, scene: Scene) -> Rig:

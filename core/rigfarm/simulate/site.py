@@ -12,7 +12,7 @@ import numpy as np
 
 from rigfarm.errors import InputError
 from rigfarm.model import Array, Floats, Item, Pose, Rig, Task, Vec2, apply, forward_kinematics, invert, rotation_about
-from rigfarm.simulate.footprints import footprint, overlap
+from rigfarm.simulate.footprints import footprint, overlap, swept
 from rigfarm.simulate.reach import CELL, Bases, ReachMap
 from rigfarm.simulate.variants import check_kinds, largest
 
@@ -88,22 +88,23 @@ class _Spot(NamedTuple):
 
 
 def _spots(item: Item, at: Vec2, wander: float) -> Iterator[_Spot]:
-    """An object's middle, its named parts, and the corners of one that is too large to count as a drum."""
+    """An object's middle, its handles, and the corners of one that is too large to count as a drum."""
     pose, corners = item.links[0].pose, item.corners
     radius, height = float(np.linalg.norm(corners[:, :2], axis=1).max()), pose.xyz[2] + float(corners[:, 2].max())
     compact = radius <= COMPACT
-    # A fixture is worked by its parts, and a cloth by its corners.
-    by_middle = not item.cloth and (item.free or not item.parts)
+    # A cloth is taken by its corners.
+    by_middle = not (item.cloth or item.handles)
     yield _Spot(at, np.array(pose.xyz[:2]), wander, radius * compact, min(height, COMPACT), by_middle, vital=True)
     if height > COMPACT:
         yield _Spot(at, np.array(pose.xyz[:2]), wander, 0, height, reached=False, vital=False)
-    if not compact or item.cloth:
-        box = [(x, y, 0) for x, y in product(*np.transpose([corners.min(axis=0), corners.max(axis=0)])[:2])]
+    if not compact or item.cloth or item.handles:
+        outline = swept(item.at(Pose()))
+        box = [(x, y, 0) for x, y in product(*np.transpose([outline.min(axis=0), outline.max(axis=0)]))]
         for corner in apply(pose.matrix, box):
             yield _Spot(at, corner[:2], wander, 0, 0, reached=bool(item.cloth), vital=False)
     task_from = forward_kinematics(item.links, {})
-    for part in () if item.free else item.parts.values():
-        x, y, z = apply(task_from[part.link], part.pose.xyz)
+    for handle in item.handles:
+        x, y, z = task_from[handle.link][:3, 3]
         yield _Spot(at, np.array([x, y]), wander, 0, z, reached=True, vital=False)
 
 
