@@ -8,6 +8,7 @@ from rigfarm.errors import InputError, suggest
 from rigfarm.model import TABLE, WORLD, Goal, Item, Task, read_text, read_yaml, validate
 from rigfarm.model.fittings import DOCK
 from rigfarm.model.task import TaskFile
+from rigfarm.simulate.meshes import with_meshes
 
 MAX_EXPERT_BYTES = 1 << 20
 
@@ -16,7 +17,7 @@ def load_task(folder: Path) -> Task:
     """The content of `task.yaml`, `goal.yaml` and `expert.py`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: a task is a folder that holds task.yaml, goal.yaml and expert.py.")
-    file = validate(TaskFile, read_yaml(folder / "task.yaml"), folder / "task.yaml")
+    file = validate(TaskFile, with_meshes(read_yaml(folder / "task.yaml"), folder / "task.yaml"), folder / "task.yaml")
     for name in {TABLE, WORLD} & set(file.objects):
         raise InputError(f'{folder / "task.yaml"}: objects.{name}: the name "{name}" is taken. Choose another.')
     goal = validate(Goal, read_yaml(folder / "goal.yaml"), folder / "goal.yaml")

@@ -1,16 +1,15 @@
 """A drum and its stick."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from rigfarm.model.item import Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import lathe
-from rigfarm.model.objects.spec import Color, Mass, ObjectSpec, point_inertia, shell_inertia
-from rigfarm.model.objects.turning import CHROME, arc, prism, solid, staves, turned, wood
+from rigfarm.model.objects.spec import Color, Length, Mass, point_inertia, shell_inertia
+from rigfarm.model.objects.turning import CHROME, Bounded, arc, prism, solid, staves, turned, wood
 from rigfarm.model.shapes import Capsule, Collider, Cylinder, Material, Sphere, Visual
 from rigfarm.model.transforms import Pose, apply
 
@@ -19,12 +18,13 @@ HOOP_WIDTH, HOOP_HEIGHT, HOOP_RISE = 0.006, 0.013, 0.004
 LUGS = 8
 
 
-class Drum(ObjectSpec):
+class Drum(Bounded):
     """An eight-inch side drum: a lacquered shell, chrome hoops and lugs, and a coated head."""
 
+    limits = (("radius", 0.04, 0.3), ("height", 0.05, 0.4))
     kind: Literal["drum"] = "drum"
-    radius: Annotated[float, Field(ge=0.04, le=0.3)] = 0.1
-    height: Annotated[float, Field(ge=0.05, le=0.4)] = 0.09
+    radius: Length = 0.1
+    height: Length = 0.09
     mass: Mass = 0.6
     color: Color = (0.68, 0.07, 0.08)
 
@@ -76,12 +76,13 @@ class Drum(ObjectSpec):
                 yield Visual(geometry=shape, pose=pose, material=CHROME)
 
 
-class Drumstick(ObjectSpec):
+class Drumstick(Bounded):
     """A child's maple drumstick, which lies with its tip towards +x."""
 
+    limits = (("length", 0.15, 0.45), ("radius", 0.005, 0.015))
     kind: Literal["drumstick"] = "drumstick"
-    length: Annotated[float, Field(ge=0.15, le=0.45)] = 0.28
-    radius: Annotated[float, Field(ge=0.005, le=0.015)] = 0.0075
+    length: Length = 0.28
+    radius: Length = 0.0075
     mass: Mass = 0.028
     color: Color = (0.9, 0.72, 0.46)
 

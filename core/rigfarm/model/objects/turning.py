@@ -1,18 +1,35 @@
 """What things that are turned on a lathe are built from."""
 
 from collections.abc import Sequence
+from typing import ClassVar, Self
 
 import numpy as np
+from pydantic import model_validator
 from scipy.ndimage import gaussian_filter
 
 from rigfarm.model.assets import Image
 from rigfarm.model.data import Floats, Vec2, Vec3
 from rigfarm.model.meshing import lathe
+from rigfarm.model.objects.spec import ObjectSpec
 from rigfarm.model.shapes import Collider, Hull, Material, Surface, Visual
 from rigfarm.model.transforms import Pose
 
 CHROME = Material(color=(0.82, 0.83, 0.85), roughness=0.25, metallic=0.8)
 _UNMOVED = Pose()
+
+
+class Bounded(ObjectSpec):
+    """An object whose shape makes sense only within some sizes."""
+
+    limits: ClassVar[tuple[tuple[str, float, float], ...]]
+    """Fields, each with the least and the most metres that it may be."""
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        for field, least, most in self.limits:
+            if not least <= np.min(getattr(self, field)) <= np.max(getattr(self, field)) <= most:
+                raise ValueError(f"`{field}` must be from {least} to {most} m")
+        return self
 
 
 def turned(profile: Sequence[Vec2], material: Material, pose: Pose = _UNMOVED, sides: int = 40) -> Visual:

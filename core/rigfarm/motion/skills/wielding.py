@@ -28,7 +28,7 @@ WITHDRAWALS = (0.06, 0.04)
 @ways.register
 def wield(request: Wield, stage: Stage) -> Iterator[list[Leg]]:
     """A pick, with no grasps but those at the grip."""
-    grip, trial = named_part(stage, request.object, "grip"), stage.copy()
+    grip, trial = _grip(stage, request.object), stage.copy()
     seeds = tuple(_seeds(stage, request, grip))
 
     def at_grip(arm: Arm, link: Link, world_from_link: Floats, seeds: Sequence[Seed]) -> Iterator[Grasp]:
@@ -44,6 +44,15 @@ def wield(request: Wield, stage: Stage) -> Iterator[list[Leg]]:
 
     trial.grasps = at_grip
     return ways(Pick(arm=request.arm, object=request.object, seeds=seeds), trial)
+
+
+def _grip(stage: Stage, thing: str) -> Floats:
+    """With +z along the handle. Without such a part: at the centre of mass, along a hollow's axis or the length."""
+    item = stage.model.item(thing)
+    if "grip" in item.parts:
+        return stage.part(thing, "grip")
+    along, inertia = 2 if item.cavity else np.ptp(stage.corners[thing], axis=0).argmax(), item.links[0].inertia
+    return stage.pose_of(thing) @ transform(inertia.centre if inertia else 0, np.roll(np.eye(3), 2 - along, axis=1))
 
 
 def _seeds(stage: Stage, request: Wield, grip: Floats) -> Iterator[Seed]:
