@@ -1,7 +1,7 @@
 """Opposed surfaces of an object, between which jaws or fingers can hold it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -64,14 +64,22 @@ def seeded_pinch(link: Link, world_from_link: Floats, seed: Seed) -> Pinch | Non
     return Pinch(centre, axis, (walls[-1].stop - walls[0].start) * float(axis @ direction), SEED_COST, approach)
 
 
-def pinches(link: Link, world_from_link: Floats) -> Iterator[Pinch]:
+def pinches(link: Link, world_from_link: Floats) -> list[Pinch]:
     """Opposed surfaces along level lines through the centre of mass: across the whole object, or across one wall."""
     corners = apply(world_from_link, vertices_of(link.colliders))
     bottom, top = corners[:, 2].min(), corners[:, 2].max()
+    middle = (top + bottom) / 2
+    high = list(
+        _pinches_at(link, world_from_link, corners, dict.fromkeys(max(top - depth, middle) for depth in DEPTHS))
+    )
+    # A large, round thing has opposed surfaces only at its waist.
+    return high or list(_pinches_at(link, world_from_link, corners, [middle]))
+
+
+def _pinches_at(link: Link, world_from_link: Floats, corners: Floats, heights: Collection[float]) -> Iterator[Pinch]:
     mass_centre = apply(world_from_link, link.inertia.centre) if link.inertia else corners.mean(axis=0)
     planes = _hull_planes(link.colliders) @ np.linalg.inv(world_from_link)
     levellest = world_from_link[:3, int(np.abs(world_from_link[2, :3]).argmin())]
-    heights = dict.fromkeys(max(top - depth, (top + bottom) / 2) for depth in DEPTHS)
     for yaw in np.arctan2(levellest[1], levellest[0]) + np.arange(DIRECTIONS) * np.pi / DIRECTIONS:
         direction = np.array([np.cos(yaw), np.sin(yaw), 0])
         for rank, height in enumerate(heights):

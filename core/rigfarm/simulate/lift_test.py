@@ -24,6 +24,7 @@ class Lift:
     slip: float
     turn: float
     penetration: float
+    """Between rigid things: sinking into a soft one is no fault."""
 
     @property
     def passed(self) -> bool:
@@ -37,13 +38,16 @@ def lift_test(rig: Rig, arm: Arm, item: Item, grasp: Grasp, simulator: Simulator
     alone = floating(rig, arm, grasp.world_from_tool, grasp.openings[-1])
     model = EpisodeModel(rig=alone, objects=(item,), instruction="")
     clock, names = Clock(model, simulator), [link.name for link in model.links]
+    soft = [index for index, link in enumerate(model.links) if any(shape.softness for shape in link.colliders)]
     deepest = 0.0
 
     def go(start: Floats, goal: Floats, seconds: float) -> tuple[Floats, Floats]:
         nonlocal deepest
         for share in np.linspace(0, 1, round(seconds * alone.rate) + 1)[1:]:
             clock.step(start + (goal - start) * share**2 * (3 - 2 * share))
-            deepest = max(deepest, float(clock.observation.contacts["depth"].max(initial=0)))
+            contacts = clock.observation.contacts
+            rigid = ~np.isin(contacts["links"], soft).any(axis=1)
+            deepest = max(deepest, float(contacts["depth"][rigid].max(initial=0)))
         wrist, thing = matrices(clock.observation.link_poses[[1, names.index(item.name)]])
         return thing, invert(wrist) @ thing
 

@@ -1,6 +1,6 @@
 """The search over a hand's pinches and wraps of one object, with the static screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -25,14 +25,19 @@ WRAP_STEP, WRAP_SQUEEZE = 0.03, 0.08
 WIDTH_STEP = 0.002
 MARGIN = 0.002
 
+_shapers: dict[str, tuple[Shaper, Callable[[int, float], Shape | None]]] = {}
+"""By the hand. Its shape across a width is the dearest part of a search, and the same for every object."""
+
 
 class HandSearch:
     """For an object that stands on the table of a floating rig."""
 
     def __init__(self, rig: Rig, item: Item) -> None:
         self._arm, self._item = rig.arms[0], item
-        self._shaper = Shaper(rig)
-        self._shape = cache(self._shaper.shape)
+        if (hand := rig.digest()) not in _shapers:
+            shaper = Shaper(rig)
+            _shapers[hand] = shaper, cache(shaper.shape)
+        self._shaper, self._shape = _shapers[hand]
         self._stage = Stage(EpisodeModel(rig=rig, objects=(item,), instruction=""))
 
     def families(self, seeds: Sequence[Seed]) -> Iterator[list[Grasp]]:
