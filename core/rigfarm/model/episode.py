@@ -8,6 +8,8 @@ from rigfarm.model.links import Link
 from rigfarm.model.rig import Rig
 
 LONGEST_PHYSICS_STEP = 0.002
+LONGEST_CLOTH_STEP = 0.0085
+"""A step with cloth costs fifty times as much, and is taken implicitly."""
 
 
 class Manner(Data):
@@ -52,7 +54,8 @@ class EpisodeModel(Data):
     @property
     def substeps(self) -> int:
         """Physics steps in one action."""
-        return math.ceil(1 / self.rig.rate / LONGEST_PHYSICS_STEP)
+        longest = LONGEST_CLOTH_STEP if any(item.cloth for item in self.objects) else LONGEST_PHYSICS_STEP
+        return math.ceil(1 / self.rig.rate / longest)
 
     @property
     def timestep(self) -> float:

@@ -15,7 +15,7 @@ from rigfarm.model.shapes import Material
 
 Side = Annotated[float, Field(ge=0.15, le=0.6)]
 
-FINE, COARSE = 0.017, 0.036
+FINE, COARSE = 0.018, 0.036
 """Metres between vertices: along the edges, where fingers gather the cloth, and at most elsewhere."""
 TEXELS, THREAD = 512, 4
 STRIPES = ((0.10, 0.17), (0.195, 0.215), (0.24, 0.25))
@@ -30,7 +30,7 @@ class Towel(ObjectSpec):
     size: tuple[Side, Side] = (0.28, 0.28)
     thickness: float = Field(default=0.004, ge=0.003, le=0.008)
     mass: float = Field(default=0.035, ge=0.005, le=0.5)
-    friction: float = Field(default=1.0, gt=0, le=2)
+    friction: float = Field(default=0.8, gt=0, le=2)
     """Of the towel on itself."""
     color: Color = (0.27, 0.5, 0.7)
     stripe_color: Color = (0.95, 0.94, 0.9)

@@ -22,6 +22,7 @@ from rigfarm.model import (
     joint_position,
     joints_of,
 )
+from rigfarm_sims.mujoco.cloth import add_cloths
 from rigfarm_sims.mujoco.elements import add, placed
 from rigfarm_sims.mujoco.magnets import add_magnets
 from rigfarm_sims.mujoco.softness import soft_contact
@@ -75,12 +76,14 @@ def physics_xml(model: EpisodeModel, resting: Floats | None = None) -> ET.Elemen
     bodies = {WORLD: add(root, "worldbody")}
     free = {item.name for item in model.objects if item.free}
     pads = {link for arm in model.rig.arms for jaw in arm.jaws for link in jaw}
-    for link in model.links:
+    cloths = {item.name for item in model.objects if item.cloth}
+    for link in (link for link in model.links if link.name not in cloths):
         bodies[link.name] = _body(bodies[link.parent], link, geoms, free=link.name in free, pad=link.name in pads)
     contact = add(root, "contact")
     for first, second in ignored_pairs(model):
         add(contact, "exclude", body1=first, body2=second)
     add_magnets(root, model)
+    add_cloths(root, model)
     _drive(root, list(joints_of(model.links).values()))
     controls = {} if resting is None else {"ctrl": resting}
     add(add(root, "keyframe"), "key", name="start", qpos=_start(bodies[WORLD], model), **controls)
@@ -129,7 +132,10 @@ def _start(world: ET.Element, model: EpisodeModel) -> list[float]:
     links, home = {link.name: link for link in model.links}, model.rig.home()
     qpos: list[float] = []
     for body in world.iter("body"):
-        link = links[body.attrib["name"]]
+        link = links.get(body.attrib["name"])
+        if link is None:
+            qpos += [0.0] * len(body.findall("joint"))
+            continue
         if body.find("freejoint") is not None:
             qpos += [*link.pose.xyz, *link.pose.wxyz]
         if link.joint:

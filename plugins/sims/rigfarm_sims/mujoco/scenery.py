@@ -20,6 +20,9 @@ def add_scenery(root: ET.Element, model: EpisodeModel) -> None:
         for visual in link.visuals:
             look = {"rgba": (*_color(visual.material), 1), "group": VISUAL_GROUP, "contype": 0, "conaffinity": 0}
             add(bodies[link.name], "geom", **geoms.of(visual.geometry), **placed(visual.pose), **look)
+    for flex in root.iter("flex"):
+        if cloth := model.item(flex.attrib["name"]).cloth:
+            flex.set("rgba", " ".join(map(str, (*_color(cloth.material), 1))))
     cameras = model.rig.cameras
     for name, camera in cameras.items():
         _add_camera(bodies[camera.parent], name, camera)

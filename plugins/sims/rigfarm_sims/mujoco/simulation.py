@@ -32,7 +32,10 @@ class MuJoCoSimulation:
         self._qpos, self._qvel = model.jnt_qposadr[ids], model.jnt_dofadr[ids]
         self._motors = [index for index, joint in enumerate(joints.values()) if joint.servo]
         self._bodies = np.array([model.body(link.name).id for link in episode.links])
-        self._link_of_geom = np.argsort(self._bodies)[model.geom_bodyid - 1]
+        link_of_body = np.zeros(model.nbody, dtype=int)
+        link_of_body[self._bodies] = np.arange(len(self._bodies))
+        self._link_of_geom = link_of_body[model.geom_bodyid]
+        self._link_of_flex = link_of_body[[model.body(item.name).id for item in episode.objects if item.cloth]]
         self._effort = np.zeros(len(joints))
         self._contacts: Array = np.zeros(0, CONTACT)
 
@@ -46,6 +49,7 @@ class MuJoCoSimulation:
             effort=self._effort.copy(),
             link_poses=np.hstack([data.xpos[self._bodies], data.xquat[self._bodies]]),
             contacts=self._contacts,
+            cloth=data.xpos[self._model.flex_vertbodyid],
         )
 
     def advance(self, setpoints: Floats) -> None:
@@ -62,7 +66,7 @@ class MuJoCoSimulation:
                 rows = contact.efc_address
                 # With elliptic cones a contact's first row is its normal force. One that is not solved has no row.
                 force = data.efc_force[rows] * (rows >= 0)
-                found = contact.geom, contact.pos, contact.frame[:, :3], contact.dist
+                found = contact.geom, contact.flex, contact.pos, contact.frame[:, :3], contact.dist
                 touches.append((np.full(len(rows), step), force, *(array.copy() for array in found)))
         self._effort[self._motors] = np.abs(efforts).max(axis=0)
         self._contacts = self._merged(touches)
@@ -70,7 +74,9 @@ class MuJoCoSimulation:
     def _merged(self, touches: list[tuple[Array, ...]]) -> Array:
         points = np.zeros(sum(len(touch[0]) for touch in touches), CONTACT)
         if touches:
-            step, force, geoms, position, normal, distance = map(np.concatenate, zip(*touches, strict=True))
+            step, force, geoms, flexes, position, normal, distance = map(np.concatenate, zip(*touches, strict=True))
             points["step"], points["links"], points["force"] = step, self._link_of_geom[geoms], force
             points["point"], points["normal"], points["depth"] = position, normal, -distance
-        return merge_contacts(points)
+            points["links"][geoms < 0] = self._link_of_flex[flexes[geoms < 0]]
+        # Where a cloth lies on itself, no two links meet.
+        return merge_contacts(points[points["links"][:, 0] != points["links"][:, 1]])
