@@ -22,11 +22,12 @@ from rigfarm.model.rig import Workspace
 from rigfarm.model.rig_file import Placement, RigFile
 from rigfarm.motion import kinematics_of
 
+HEADINGS = (0.0, -np.pi / 2, np.pi / 2, np.pi)
 TABLE_BEHIND_BASE = 0.15
 TALL = 0.6
 """Of an arm's length. A shoulder that is higher than this above the robot's foot belongs to one that stands."""
-WORKING_DEPTH = 0.5
-"""Of an arm's length: how far below a standing robot's shoulders its table is."""
+WORKING_DEPTH, DEEPEST = 0.5, 0.42
+"""How far below a standing robot's shoulders its table is: of an arm's length, and at most in metres."""
 TORSO_CLEARANCE = 0.04
 
 
@@ -37,9 +38,11 @@ def arranged(file: RigFile, built: Callable[[RigFile], Rig], doubled: bool) -> t
     height, standing = _table_height(rig, length)
     # Until the heading is known, the table is everywhere.
     rig = rig.but(table=Table(height=height, centre=(0, 0), size=(6, 6)))
-    postures = {}
+    postures: dict[str, Posture] = {}
+    torso = _beside(rig, height, length) if standing else np.zeros((0, 2))
     for arm in rig.arms:
-        if not (posture := find_posture(rig, arm.name)):
+        twin = next((posture.home for posture in postures.values()), None)
+        if not (posture := find_posture(rig, arm.name, _headings(rig), torso, twin)):
             posture = Posture(np.array(arm.home), 0, kinematics_of(rig, arm).shoulder[:2] + np.array([length / 2, 0]))
             notes.append(
                 f'No pose of "{arm.name}" was found that points down at the table: set `home` and `workspace`.'
@@ -75,22 +78,33 @@ def _fixed_points(rig: Rig) -> Floats:
     return np.concatenate([np.zeros((1, 3)), *shapes])
 
 
+def _headings(rig: Rig) -> tuple[float, ...]:
+    """The ways that a robot may face. One with several arms faces square to its shoulders, and to +x if it can."""
+    across_x, across_y = np.ptp([kinematics_of(rig, arm).shoulder[:2] for arm in rig.arms], axis=0)
+    return HEADINGS if max(across_x, across_y) < 0.01 else (0.0,) if across_y >= across_x else (np.pi / 2,)
+
+
+def _beside(rig: Rig, height: float, length: float) -> Floats:
+    """The x and y of a standing robot's body, around the table's height."""
+    fixed = _fixed_points(rig)
+    return fixed[np.abs(fixed[:, 2] - height) < 0.3 * length, :2]
+
+
 def _table_height(rig: Rig, length: float) -> tuple[float, bool]:
     """The height, and whether the robot stands beside the table and not on it."""
     foot = float(_fixed_points(rig)[:, 2].min())
     shoulder = float(np.mean([kinematics_of(rig, arm).shoulder[2] for arm in rig.arms]))
     if shoulder - foot > TALL * length:
-        return round(shoulder - WORKING_DEPTH * length, 2), True
+        return round(shoulder - min(WORKING_DEPTH * length, DEEPEST), 2), True
     return round(foot, 3) if foot < -0.005 else 0.0, False
 
 
 def _table(rig: Rig, height: float, length: float, standing: bool) -> Table:
     axes = rotation_about((0, 0, 1), rig.workspace.yaw)[:2, :2]
-    fixed = _fixed_points(rig)
     shoulders = np.array([kinematics_of(rig, arm).shoulder[:2] for arm in rig.arms]) @ axes
     near = shoulders[:, 0].min() - TABLE_BEHIND_BASE
     if standing:
-        beside = fixed[np.abs(fixed[:, 2] - height) < 0.6 * length, :2] @ axes
+        beside = _beside(rig, height, length) @ axes
         near = beside[:, 0].max(initial=shoulders[:, 0].max()) + TORSO_CLEARANCE
     far = shoulders[:, 0].max() + max(0.9 * length, 0.55)
     width = np.ptp(shoulders[:, 1]) + max(1.3 * length, 0.9) - 0.3 * (len(shoulders) > 1)
