@@ -70,7 +70,7 @@ class Bread(ObjectSpec):
 
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""
-        mesh = skin(lambda towards: self._bent(self._baked(towards)[0]), 48, 56)
+        mesh = skin(lambda towards: self._bent(self._baked(towards)[0]), 48, 84)
         texture = painted(lambda towards: self._baked(towards)[1])
         material = Material(color=(1, 1, 1), roughness=self._roughness, texture=texture)
         hulls = (Hull(points=points.reshape(-1, 3).round(6).tolist()) for points in self._hulls())
@@ -212,7 +212,7 @@ def _power(exponent: float, first: Floats, second: Floats) -> Floats:
 
 def _slashed(points: Floats, baked: Floats, distance: Floats) -> tuple[Floats, Floats]:
     """Cuts in the top that have opened in the oven: pale where `distance` is below 1, with dark lips."""
-    distance = np.where(points[..., 2] > 0, distance + 0.14 * mottle(points, 0.08, 7), 9)
+    distance = np.where(points[..., 2] > 0.1, distance + 0.14 * mottle(points, 0.08, 7), 9)
     lips = baked * (1 - 0.22 * np.exp(-(((distance - 1.1) / 0.2) ** 2)))[..., None]
     torn = blend(CRUMB, DOUGH, 0.6 + 0.7 * mottle(points, 0.05, 8))
     return 0.09 * (1 - distance).clip(0, 0.7), blend(lips, torn, (1 - distance) * 6)

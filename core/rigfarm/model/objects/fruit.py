@@ -1,11 +1,11 @@
 """Fruit. Each has a small flat where it lies, as a real one has, so that it stays where it is put."""
 
 from abc import abstractmethod
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
-from rigfarm.model.data import Floats
+from rigfarm.model.data import Floats, Vec3
 from rigfarm.model.item import Item
 from rigfarm.model.links import Link
 from rigfarm.model.objects.sculpting import blend, directions, mottle, painted, skin, solid_inertia
@@ -25,6 +25,9 @@ class Fruit(ObjectSpec):
     mass: Mass
     color: Color
 
+    _tips: ClassVar[tuple[Vec3, ...]] = ()
+    """Directions in which it sticks out between the collider's rings."""
+
     @abstractmethod
     def _surface(self, towards: Floats) -> Floats:
         """Its points, about its middle."""
@@ -36,6 +39,7 @@ class Fruit(ObjectSpec):
     def _item(self, name: str, kind: str, roughness: float, stalk: Visual | None = None) -> Item:
         # The faces of the collider, and not its corners, lie on the skin.
         coarse = self._surface(directions((np.arange(SIDES) + 0.5) / SIDES, BANDS)).reshape(-1, 3) * 1.025
+        coarse = np.concatenate([coarse, self._surface(np.reshape(self._tips, (-1, 3)))])
         floor = coarse[:, 2].min()
         coarse[:, 2] = np.where(coarse[:, 2] < floor + 0.015 * self.diameter, 0, coarse[:, 2] - floor)
         mesh = skin(lambda towards: np.maximum(self._surface(towards) - (0, 0, floor), (-1, -1, 0)), 36, 28)
@@ -110,6 +114,7 @@ class Lemon(Fruit):
     diameter: Length = 0.055
     mass: Mass = 0.105
     color: Color = (0.95, 0.82, 0.13)
+    _tips = ((1, 0, 0), (-1, 0, 0))
 
     def _surface(self, towards: Floats) -> Floats:
         tips = 0.22 * np.exp(-(1 - towards[..., :1] ** 2) / 0.05)

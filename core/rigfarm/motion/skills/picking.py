@@ -9,7 +9,6 @@ import numpy as np
 
 from rigfarm.expert.skills.carrying import Pick, Place
 from rigfarm.model import Floats, invert
-from rigfarm.model.links import subtree
 from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.kinematics import pose_error
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
@@ -141,11 +140,9 @@ def _destination(stage: Stage, request: Pick) -> tuple[Stage, Place] | None:
     place = Place.model_validate({"arm": request.arm, "part": request.part, **where})
     check_target(stage, place)
     if item.cavity and not spots(future, place, 0):
-        slid = subtree(item.links, item.cavity.link)
-        if joint := slid[0].joint:
-            pose, links = future.pose_of(slid[0].name), [future.index[link.name] for link in slid]
-            opening = max(joint.lower, joint.upper, key=abs) - stage.joints[joint.name]
-            future.poses[links] = pose @ joint.motion(opening) @ invert(pose) @ future.poses[links]
+        link = next(link for link in item.links if link.name == item.cavity.link)
+        if joint := link.joint:
+            future.put_part(future.mover(item.name, link), max(joint.lower, joint.upper, key=abs))
     return future, place
 
 
