@@ -7,6 +7,7 @@ the vector types in which a renderer's own kernels can shade the rasteriser's ti
 from rigfarm.optics.appearance import Appearance, Block, CameraOffset, Finish, Grade, Light, Lighting
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
 from rigfarm.optics.look import Look, parse_look
+from rigfarm.optics.morphs import Morph, morphs_of, rigid_links
 from rigfarm.optics.photograph import resembles
 from rigfarm.optics.picture import ArrayPicture, Picture, to_yuv
 from rigfarm.optics.shapes import Shapes
@@ -25,14 +26,17 @@ __all__ = [
     "Light",
     "Lighting",
     "Look",
+    "Morph",
     "Picture",
     "Shapes",
     "Tiles",
     "aligned",
     "draw_appearance",
     "make_tiles",
+    "morphs_of",
     "parse_look",
     "pinhole",
     "resembles",
+    "rigid_links",
     "to_yuv",
 ]

@@ -8,6 +8,7 @@ import numpy as np
 from rigfarm.model import Array, Camera, Floats, Link, Mesh, Visual, transform, triangulate
 from rigfarm.optics.detail import levels_of
 from rigfarm.optics.layout import DRAWN, Packets, Tiles, aligned, make_tiles, pinhole
+from rigfarm.optics.morphs import Morph
 
 PIXEL_ERROR = 0.6
 """Pixels by which the level of detail that is chosen for a view may differ from the shape."""
@@ -18,10 +19,15 @@ class Shapes:
 
     `detail` is the tolerated error in metres. Given several, in rising order, each part is drawn at the coarsest that
     stays within `PIXEL_ERROR` in that view, or else at the finest. The `exact` links are never simplified.
+    The `morphs` are the last parts, and are not seen until `reshape` has given them a step's triangles.
     """
 
     def __init__(
-        self, links: Sequence[Link], detail: float | Sequence[float] | None = None, exact: Container[int] = ()
+        self,
+        links: Sequence[Link],
+        detail: float | Sequence[float] | None = None,
+        exact: Container[int] = (),
+        morphs: Sequence[Morph] = (),
     ) -> None:
         errors = tuple(float(error) for error in np.atleast_1d(detail or 0.0))
         owners = [index for index, link in enumerate(links) for visual in link.visuals if _has_faces(visual)]
@@ -29,11 +35,22 @@ class Shapes:
         """One for each part."""
         levels = [_levels(each, errors, link in exact) for each, link in zip(self.visuals, owners, strict=True)]
         self.meshes = list(dict.fromkeys(mesh for each in levels for mesh in each))
-        """In the order of the packets. Each is padded to a multiple of 16 triangles."""
-        self.packets = _pack(self.meshes, levels, self.visuals, owners, errors)
+        """In the order of the packets. Each is padded to a multiple of 16 triangles. Room for each morph follows."""
+        self.packets = _pack(self.meshes, levels, self.visuals, owners, errors, morphs)
+        self._morph_parts = {morph: len(owners) + index for index, morph in enumerate(morphs)}
+        self.visuals += [morph.visual for morph in morphs]
         self._link_count = len(links)
-        self._everything = np.full(len(owners), DRAWN, np.uint8)
+        self._everything = np.full(len(self.visuals), DRAWN, np.uint8)
         self._tiles: Tiles | None = None
+
+    def reshape(self, morph: Morph, mesh: Mesh) -> int:
+        """Give a morph other triangles. The result is the place of the first among all triangles."""
+        if len(mesh.faces) > len(morph.pattern.faces):
+            raise ValueError(f"expected at most the pattern's {len(morph.pattern.faces)} faces, not {len(mesh.faces)}")
+        spans, corners = self.packets.spans[self._morph_parts[morph]], _packets(mesh, morph.bounds.mean(axis=0))
+        start = int(spans[0, 0])
+        self.packets.corners[start : start + len(corners)], spans[:, 1] = corners, start + len(corners)
+        return 16 * start
 
     def draw(self, world_from_link: Floats, camera: Camera, world_from_camera: Floats) -> tuple[Array, Array]:
         """Depth along z (float32, inf where empty) and link index (int16, -1 where empty), without distortion.
@@ -100,28 +117,41 @@ def _box(mesh: Mesh) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=1024)
 def _corners(mesh: Mesh) -> Array:
     """A simplified mesh has the original's vertices, and so the same middle."""
+    return _packets(mesh, _box(mesh)[0])
+
+
+def _packets(mesh: Mesh, middle: Floats) -> Array:
     faces = np.pad(mesh.faces, ((0, -len(mesh.faces) % 16), (0, 0)))
-    corners = (mesh.vertices[faces] - _box(mesh)[0]).astype(np.float32)
+    corners = (mesh.vertices.take(faces, axis=0) - middle).astype(np.float32)
     # Rounding could give the padding an area; what is not a number is never drawn.
     corners[len(mesh.faces) :] = np.nan
     return corners.reshape(-1, 16, 3, 3).transpose(0, 2, 3, 1).copy()
 
 
 def _pack(
-    meshes: list[Mesh], levels: list[Sequence[Mesh]], visuals: list[Visual], owners: list[int], errors: Sequence[float]
+    meshes: list[Mesh],
+    levels: list[Sequence[Mesh]],
+    visuals: list[Visual],
+    owners: list[int],
+    errors: Sequence[float],
+    morphs: Sequence[Morph],
 ) -> Packets:
     boxes = [_box(triangulate(visual.geometry)) for visual in visuals]
-    starts = np.cumsum([0] + [-(-len(mesh.faces) // 16) for mesh in meshes])
+    starts = np.cumsum([0] + [-(-len(mesh.faces) // 16) for mesh in (*meshes, *(each.pattern for each in morphs))])
     spans = {mesh: starts[index : index + 2] for index, mesh in enumerate(meshes)}
     corners = aligned((starts[-1], 3, 3, 16))
     for mesh, (start, stop) in spans.items():
         corners[start:stop] = _corners(mesh)
     poses = [visual.pose.matrix @ transform(centre) for visual, (centre, _) in zip(visuals, boxes, strict=True)]
+    poses += [transform(morph.bounds.mean(axis=0)) for morph in morphs]
+    halves = [half for _, half in boxes] + [np.ptp(morph.bounds, axis=0) / 2 for morph in morphs]
+    filled = [[spans[mesh] for mesh in each] for each in levels]
+    empty = [[np.array([start, start])] * len(errors) for start in starts[len(meshes) : -1]]
     return Packets(
         corners=corners,
-        spans=np.array([[spans[mesh] for mesh in each] for each in levels], np.int64).reshape(-1, len(errors), 2),
+        spans=np.array(filled + empty, np.int64).reshape(-1, len(errors), 2),
         errors=np.array(errors, np.float64),
-        links=np.array(owners, np.int64),
+        links=np.array(owners + [morph.link for morph in morphs], np.int64),
         link_from_part=np.array(poses, np.float64).reshape(-1, 4, 4),
-        half_sizes=np.array([half for _, half in boxes], np.float64).reshape(-1, 3),
+        half_sizes=np.array(halves, np.float64).reshape(-1, 3),
     )

@@ -31,6 +31,7 @@ class Raster:
             shadows = Shadows(stage)
             views = {name: View(stage, shadows, name) for name in appearance.cameras}
             for step in range(rollout.steps):
+                stage.reshape(step)
                 shadows.cast(step)
                 for view in views.values():
                     view.draw(step)

@@ -76,7 +76,7 @@ def graded(stage: Stage, lamps: Lamps, grade: Grade, towards_camera: Floats) -> 
     varnish = np.minimum(VARNISH * gain, np.add(grade.black, 0.003) / mirrored)
     metal = materials[model, MIRROR : MIRROR + 3].max(axis=1, keepdims=True) > VARNISH * 1.01
     materials[model, MIRROR : MIRROR + 3] *= np.where(metal, gain, varnish / VARNISH)
-    materials[model, GLOW : GLOW + 3] = np.maximum(grade.black - varnish * mirrored, 0)
+    materials[model, GLOW : GLOW + 3] += np.maximum(grade.black - varnish * mirrored, 0)
     return materials
 
 

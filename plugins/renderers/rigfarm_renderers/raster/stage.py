@@ -1,11 +1,12 @@
 """One episode, ready to draw: its triangles, materials and poses, all in the table's frame."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, invert, matrices, triangulate
-from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles
+from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles, morphs_of, rigid_links
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
 from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces, to_linear
@@ -35,25 +36,33 @@ class Stage:
         self.half_size = np.multiply(model.rig.table.size, 0.5)
         self._table_from_world = invert(model.rig.table.link().pose.matrix)
         scenery, openness = build_scenery(model.rig.table, appearance)
-        links = [link.but(visuals=()) if k == self.table_index else link for k, link in enumerate(model.links)]
+        links = [link.but(visuals=()) if k == self.table_index else link for k, link in enumerate(rigid_links(model))]
+        self.morphs = morphs_of(rollout)
+        self._morphs = [replace(morph, link=FIRST_LINK + morph.link) for morph in self.morphs]
         # Cameras come close to objects, whose own normals are better than those of a simplified mesh.
         exact = [FIRST_LINK + k for k, link in enumerate(links) if k > self.table_index and _faces(link) <= FEW_FACES]
-        self.shapes = Shapes([*scenery, *links], DETAIL, exact={*range(FIRST_LINK), *exact})
+        self.shapes = Shapes([*scenery, *links], DETAIL, exact={*range(FIRST_LINK), *exact}, morphs=self._morphs)
         self.owners = self.shapes.packets.links
         """The link of each part."""
         self.casters = np.where(self.owners >= FIRST_LINK, DRAWN, SKIPPED).astype(np.uint8)
         self.poses = self._poses()
         self.moved = changes(self.poses)[:, self.owners]
-        """Steps x parts: whether it has moved since the step before."""
+        """Steps x parts: whether it has moved or changed shape since the step before."""
         hollow = {triangulate(each.geometry) for item in model.objects for link in item.links for each in link.visuals}
         self._corners = np.concatenate(
             [
                 corner_table(mesh, openness[mesh]) if mesh in openness else cached_corner_table(mesh, mesh in hollow)
                 for mesh in self.shapes.meshes
             ]
+            + [corner_table(morph.pattern) for morph in self.morphs]
         )
         visuals = self.shapes.visuals
         self.materials = np.array([_material(visual) for visual in visuals], np.float32)
+        for part, morph in enumerate(self._morphs, -len(self._morphs)):
+            self.moved[:, part] |= morph.changes
+            if morph.glows:
+                self.materials[part, inputs.DIFFUSE : inputs.DIFFUSE + 3] = 0
+                self.materials[part, inputs.GLOW : inputs.GLOW + 3] = to_linear(morph.material.color)
         self._textures, self._texels = atlas([each.material.texture if _textured(each) else None for each in visuals])
         finish, lighting = appearance.table, appearance.lighting
         self.pattern = paired(draw_pattern(finish.pattern, finish.seed, PATTERN_SIDE))
@@ -62,6 +71,7 @@ class Stage:
         """The brightness of a white table."""
         spans = self.shapes.packets.spans
         self._records = 16 * int((spans[..., 1] - spans[..., 0]).max(axis=1).sum())
+        self._records += sum(len(morph.pattern.faces) for morph in self.morphs)
         self._planes, self._ready = np.empty((self._records, 7, 3), np.float32), np.zeros(self._records, np.uint8)
         self._turned, self._rotations = -1, np.zeros((len(visuals), 3, 3), np.float32)
         self._tiles: dict[tuple[int, int], Tiles] = {}
@@ -72,6 +82,14 @@ class Stage:
             resting = (np.abs(now - before) < AT_REST).all(axis=(1, 2))
             now[resting] = before[resting]
         return np.concatenate([np.tile(np.eye(4), (len(moving), FIRST_LINK, 1, 1)), moving], axis=1)
+
+    def reshape(self, step: int) -> None:
+        """Give the morphs a step's shapes. Steps come in order, from the first."""
+        for morph in self._morphs:
+            if morph.changes[step]:
+                mesh = morph.at(step)
+                start, table = self.shapes.reshape(morph, mesh), corner_table(mesh)
+                self._corners[start : start + len(table)] = table
 
     def direction(self, light: Light) -> Floats:
         """The way to a lamp."""

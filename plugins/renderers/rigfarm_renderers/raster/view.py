@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rigfarm.model import Array, Camera, Floats
-from rigfarm.optics import Shapes, aligned, pinhole, to_yuv
+from rigfarm.optics import Shapes, aligned, pinhole, rigid_links, to_yuv
 from rigfarm_renderers.raster.blending import blend_in
 from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, floats
 from rigfarm_renderers.raster.lens import Lens
@@ -101,7 +101,7 @@ class View:
             self._keep_unchanged(step, shades)
         records = stage.shapes.rasterize(tiles, stage.poses[step], projection, self._pixel_size, roles)
         fill_bare(tiles, eye, lamps, self._top, still, self._canvas)
-        # Records are in the order of their parts, and parts in that of their links.
+        # Records are in the order of their parts, and the scenery's parts come first, in that of their links.
         parts = np.searchsorted(stage.owners, FRAME if len(still) else TOP, side="right")
         backs = int(np.searchsorted(tiles.sources[:records, 0], np.int32(parts)))
         surfaces = stage.surfaces(step, self._materials, records)
@@ -143,11 +143,13 @@ class View:
 
     @cached_property
     def _model(self) -> Shapes:
-        return Shapes(self._stage.rollout.model.links, DETAIL)
+        return Shapes(rigid_links(self._stage.rollout.model), DETAIL, morphs=self._stage.morphs)
 
     def _depth_and_mask(self) -> tuple[Array, Array]:
         """Drawn when asked for, since colour has no sample at a pixel's centre."""
         if self._geometry is None:
+            for morph in self._stage.morphs:
+                self._model.reshape(morph, morph.at(self._step))
             poses = self._stage.poses[self._step, FIRST_LINK:]
             depth, mask = self._model.draw(poses, self._pinhole, self._path[self._step])
             self._geometry = self._lens.bend(depth, smooth=False), self._lens.bend(mask, smooth=False)
