@@ -21,7 +21,7 @@ class Cloth(Data):
     friction: float
     """Of cloth on cloth. Against anything else the other's friction holds, so a finger grips by its own alone."""
     material: Material
-    bending_length: PositiveFloat = 0.015
+    bending_length: PositiveFloat = 0.018
     """Metres: half the overhang at which a strip droops by 41.5°, as the cantilever test for fabrics has it."""
 
     @property

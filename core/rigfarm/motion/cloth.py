@@ -15,9 +15,9 @@ SPAN = 0.05
 """Metres between the jaws as they come down."""
 OUTSIDE = 0.012
 """Metres from the edge to the outer jaw's face."""
-CLEARANCE = 0.0015
+CLEARANCE = 0.0012
 """Metres between the table and the outer fingertip, which must not touch it."""
-PRESSED = 0.7
+PRESSED = 0.65
 """The share of its thickness to which the inner fingertip presses the cloth."""
 BAND = 0.03
 """Metres either side of a pinch within which the cloth is looked at."""

@@ -17,6 +17,8 @@ Side = Annotated[float, Field(ge=0.15, le=0.6)]
 
 FINE, COARSE = 0.018, 0.036
 """Metres between vertices: along the edges, where fingers gather the cloth, and at most elsewhere."""
+PUCKER = 0.001
+"""Metres by which the hem's stitching raises the cloth beside it. A perfect plane would not buckle when pushed."""
 TEXELS, THREAD = 512, 4
 STRIPES = ((0.10, 0.17), (0.195, 0.215), (0.24, 0.25))
 """Where each begins and ends, in shares of the width from either end."""
@@ -30,7 +32,7 @@ class Towel(ObjectSpec):
     size: tuple[Side, Side] = (0.28, 0.28)
     thickness: float = Field(default=0.004, ge=0.003, le=0.008)
     mass: float = Field(default=0.035, ge=0.005, le=0.5)
-    friction: float = Field(default=0.8, gt=0, le=2)
+    friction: float = Field(default=0.6, gt=0, le=2)
     """Of the towel on itself."""
     color: Color = (0.27, 0.5, 0.7)
     stripe_color: Color = (0.95, 0.94, 0.9)
@@ -59,7 +61,9 @@ def _sheet(length: float, width: float, height: float) -> Mesh:
         # Diagonals that all ran one way would make it drape askew.
         a, b, c, d = np.roll([index[i, j], index[i + 1, j], index[i + 1, j + 1], index[i, j + 1]], (i + j) % 2)
         faces += [(a, b, c), (a, c, d)]
-    vertices = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, height)])
+    z = np.full(x.shape, height)
+    z[[1, -2], :] = z[:, [1, -2]] = height + PUCKER
+    vertices = np.column_stack([x.ravel(), y.ravel(), z.ravel()])
     return Mesh(vertices=vertices, faces=np.array(faces), uv=vertices[:, :2] / (length, width) + 0.5)
 
 

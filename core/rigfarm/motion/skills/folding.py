@@ -22,16 +22,16 @@ CORNER_INSET = 0.025
 OBLONG = 1.3
 """The ratio of its sides beyond which one arm folds a cloth only across its length."""
 STANDOFF = 0.035
-PINCH_SECONDS = 0.8
-ARCH = 0.7
+PINCH_SECONDS = 1.0
+ARCH = 0.75
 """The height of the carry over half its length. At 1 the cloth would be taut, and be dragged."""
 ARCH_POINTS = 32
-SHORTFALL = 0.035
+SHORTFALL = 0.032
 """Metres before the opposite edge at which the jaws let go: the ridge and the hem unroll that far."""
-DROP = 0.018
+DROP = 0.014
 """Metres between the fingertips and the folded cloth as they let go."""
-WIPE = 0.03
-"""Metres that the open jaws move on as they rise, which tips the hem forwards."""
+RELEASED, WIPE = 0.045, 0.045
+"""Metres that the jaws open to, and that they move on meanwhile, so that the rear one tips the hem forwards."""
 PINCH_LEANS, CARRY_LEANS = np.radians([0, 15, 30]), np.radians([0, 15, 30, 45, 60])
 
 
@@ -85,7 +85,7 @@ def _fold(stage: Stage, name: str, thing: str, edge: Edge, place: float) -> list
     arm, table = stage.arms[name], stage.model.rig.table.height
     assert arm.arm.gripper
     near, far = edge.crossing(place)
-    landing = far - SHORTFALL * edge.inward + (table + 2 * edge.stack + DROP) * UP
+    landing = far - (SHORTFALL + 2 * edge.stack) * edge.inward + (table + 2 * edge.stack + DROP) * UP
     rotations = [upright(edge.inward), upright(-edge.inward)]
     rotations.sort(key=lambda rotation: arm.awkwardness(transform(near, rotation)))
     outward = math.copysign(1, (near - arm.shoulder) @ edge.along) * edge.along
@@ -99,16 +99,19 @@ def _fold(stage: Stage, name: str, thing: str, edge: Edge, place: float) -> list
             continue
         pinch[:, -1] = np.linspace(SPAN, shut_width(arm.arm.gripper, edge), len(pinch))
         for tilt in CARRY_LEANS:
-            goal = tips_at(stage, name, landing, leaning(landing - arm.shoulder, tilt) @ plumb, SPAN)
-            if reach(arm, goal, start) is None or (carry := _arch(arm, pinch[-1], goal)) is None:
+            goal = tips_at(stage, name, landing, leaning(landing - arm.shoulder, tilt) @ plumb, RELEASED)
+            wiped = shifted(goal, WIPE * edge.inward)
+            if reach(arm, wiped, start) is None or (carry := _arch(arm, pinch[-1], goal)) is None:
                 continue
-            released = with_fingers(stage, name, carry[-1], np.array([SPAN]))
-            if (way_out := line(arm, released, shifted(goal, STANDOFF * UP + WIPE * edge.inward))) is not None:
+            if (release := line(arm, carry[-1], wiped)) is None:
+                continue
+            release[:, -1] = np.linspace(release[0, -1], RELEASED, len(release))
+            if (way_out := line(arm, release[-1], shifted(wiped, STANDOFF * UP))) is not None:
                 return [
                     Leg("approach", way_in[::-1], CAREFUL_SPEED, touches=(thing,)),
                     Leg("pinch", pinch, CAREFUL_SPEED, flows=False, seconds=PINCH_SECONDS, touches=(thing,)),
                     Leg("fold", carry, flows=False, touches=(thing,)),
-                    Leg("release", np.array([carry[-1], released]), flows=False, touches=(thing,)),
+                    Leg("release", release, CAREFUL_SPEED, flows=False, touches=(thing,)),
                     Leg("retreat", way_out, CAREFUL_SPEED, touches=(thing,)),
                 ]
     return []
