@@ -16,10 +16,10 @@ from rigfarm.model.axes import OBJECT_STEPS, Axis, Kinds, Layouts, Numbers, Word
 BINS = 4
 MOST_VALUES = 8
 """A number with more values than this is counted in bins."""
-CHANCE = 0.01
-"""A value is called scarce if equal yields would leave any value of its axis so short less often than this."""
+CHANCE = 0.0005
+"""A value is called scarce if equal yields would leave it so short less often than this. A page has some 100 values."""
 _UNITS = {"table_height": "m", "lift": "m", "start_pose": "rad", "camera": "rad", "mass": "kg", "yaw": "rad"}
-_UNITS |= {"tempo": "\u00d7", "size": "\u00d7", "x": "m", "y": "m"}
+_UNITS |= {"tempo": "factor", "size": "factor", "x": "m", "y": "m"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Count:
         attempts, episodes = self.drawn.total(), self.admitted.total()
         if self.admitted[label] * attempts >= self.drawn[label] * episodes:
             return False
-        return _at_most(self.admitted[label], self.drawn[label], episodes, attempts) * len(self.labels) < CHANCE
+        return _at_most(self.admitted[label], self.drawn[label], episodes, attempts) < CHANCE
 
 
 class Survivors:

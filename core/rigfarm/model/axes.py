@@ -230,6 +230,8 @@ def _check_object(path: str, own: ObjectAxes, written: ObjectSpec) -> None:
     for spec in own.kinds(written).values():
         numeric = [field for field, value in spec if type(value) in (int, float, type(None)) and field not in PLACEMENT]
         valid = ["kind", *(["size"] if _lengths(type(spec)) else []), *numeric]
+        if own.size and "size" not in valid:
+            raise ValueError(f"{path}.size: a {_kind(spec)} cannot be scaled. Vary its `kind`, or one of its numbers")
         for field in own.numbers:
             if field not in valid:
                 raise ValueError(f"{path}.{field}: a {_kind(spec)} has no such number. {suggest(field, valid)}")
@@ -260,8 +262,8 @@ def _alike(first: ObjectSpec, second: ObjectSpec) -> bool:
     if type(first) is not type(second):
         return False
     words = any(isinstance(value, str) and value != getattr(second, field) for field, value in first)
-    colors = [getattr(spec, "color", None) or (0, 0, 0) for spec in (first, second)]
-    return not words and bool(np.abs(np.subtract(*colors)).max() < 0.25)
+    colors = np.array([getattr(spec, "color", None) or (0, 0, 0) for spec in (first, second)])
+    return not words and bool(np.ptp(colors, axis=0).max() < 0.25)
 
 
 def _kind(spec: ObjectSpec) -> str:

@@ -36,6 +36,7 @@ from rigfarm.simulate.footprints import built
 from rigfarm.simulate.layout import scatter
 from rigfarm.simulate.probes.finding import Finding
 from rigfarm.simulate.probes.lifting import lift
+from rigfarm.simulate.probes.pinching import cloth_pinch
 from rigfarm.simulate.probes.working import undock, wield, work
 from rigfarm.simulate.resolution import setting
 from rigfarm.simulate.site import find_site
@@ -169,12 +170,8 @@ class _Prober:
         return self._lifts[key]
 
     def _pinch(self, item: Item, arm: Arm) -> Finding:
-        if not Path(__file__).with_name("probes").joinpath("pinching.py").exists():
-            return Finding(True, "not probed")
-        from rigfarm.simulate.probes.pinching import cloth_pinch
-
         if why := cloth_pinch(self._rig, arm, item, self._simulator):
-            remedy = f"Raise `arms.{arm.name}.grip.force` or `arms.{arm.name}.grip.friction`, or use another gripper."
+            remedy = f"Use another gripper, or if it slips raise `force` or `friction` in `arms.{arm.name}.grip`."
             return Finding(False, why.rstrip("."), remedy)
         return Finding(True, "it lifts the cloth by friction")
 

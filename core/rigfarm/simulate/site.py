@@ -124,10 +124,10 @@ class _Search:
             wander = 0 if task.objects[holder].fixed else task.variation.xy
             for at, item in product(dict.fromkeys(each[holder] for each in self._layouts), self._items[name]):
                 spots += _spots(item, at, wander)
-        at, offset, wander, radius, height, reached, vital = (
+        at, offset, wanders, radius, height, reached, vital = (
             np.array(each)[:, None] for each in zip(*spots, strict=True)
         )
-        self._at, self._shift = at, offset + SAMPLES * wander[..., None]
+        self._at, self._shift = at, offset + SAMPLES * wanders[..., None]
         self._radius, self._height, self._reached, self._vital = radius, height, reached[:, 0], vital[:, 0]
         tops = sorted(min(max(each.corners[:, 2].max() for each in items), COMPACT) for items in self._items.values())
         rises = task.axes.table_height.ends if task.axes.table_height else (0.0, 0.0)
