@@ -11,7 +11,7 @@ from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import hull_mesh, lathe, vertices_of
 from rigfarm.model.objects.spec import Color, Length, Mass, point_inertia, shell_inertia
-from rigfarm.model.objects.turning import Bounded, arc, printed, prism, solid, staves, turned, wood
+from rigfarm.model.objects.turning import GRAIN, Bounded, arc, printed, prism, sawn, solid, staves, turned, wood
 from rigfarm.model.shapes import Box, Collider, Cylinder, Material, Surface, Visual
 from rigfarm.model.transforms import Pose
 
@@ -29,7 +29,7 @@ def _board(size: Vec3, centre: Vec3, color: Vec3, friction: float) -> tuple[Visu
     corners = np.array(list(np.ndindex(2, 2, 2))) * 2 - 1
     mesh = hull_mesh(np.concatenate([corners * (np.divide(size, 2) - 0.0006 * (1 - axis)) for axis in np.eye(3)]))
     thin, across, along = mesh.vertices[:, np.argsort(size)].T
-    grained = Mesh(mesh.vertices, mesh.faces, uv=np.column_stack([across + thin, along / 2]) / 0.12)
+    grained = Mesh(mesh.vertices, mesh.faces, uv=np.column_stack([across + thin, along / 2]) / GRAIN)
     pose = Pose(xyz=centre)
     return (
         Visual(geometry=Surface(mesh=grained), pose=pose, material=wood(color)),
@@ -142,9 +142,7 @@ class Lid(Bounded):
         discs = [(self.radius - WALL - PLAY, 0.0, PLUG), (self.radius, PLUG, PLUG + COVER)]
         return [
             (
-                turned(
-                    [(0, low), (r, low), *arc((r - 0.002, high - 0.002), 0.002, 0, 90), (0, high)], wood(self.color)
-                ),
+                sawn([(0, low), (r, low), *arc((r - 0.002, high - 0.002), 0.002, 0, 90), (0, high)], self.color),
                 solid(prism([(r, low), (r, high)], 20), self.friction),
             )
             for r, low, high in discs

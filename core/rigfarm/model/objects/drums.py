@@ -58,7 +58,7 @@ class Drum(Bounded):
                 ),
             ),
         )
-        parts = {"head": Frame(link=head.name), "rim": Frame(link=name, pose=Pose(xyz=((inner + outer) / 2, 0, top)))}
+        parts = {"head": Frame(link=head.name), "rim": Frame(link=name, pose=Pose(xyz=(-(inner + outer) / 2, 0, top)))}
         return Item(name=name, kind=self.kind, links=(shell, head), parts=parts)
 
     def _shell(self) -> Iterator[Visual]:
@@ -84,7 +84,7 @@ class Drumstick(Bounded):
     length: Length = 0.28
     radius: Length = 0.0075
     mass: Mass = 0.028
-    color: Color = (0.9, 0.72, 0.46)
+    color: Color = (0.97, 0.85, 0.62)
 
     def build(self, name: str) -> Item:
         """The object, lying at the origin."""

@@ -8,7 +8,7 @@ from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import lathe
 from rigfarm.model.objects.spec import Color, Length, Mass, shell_inertia
-from rigfarm.model.objects.turning import Bounded, prism, solid, staves, turned, wood
+from rigfarm.model.objects.turning import Bounded, prism, sawn, solid, staves, turned, wood
 from rigfarm.model.transforms import Pose
 
 CHAMFER = 0.0015
@@ -62,7 +62,7 @@ class Socket(Bounded):
         link = Link(
             name=name,
             inertia=shell_inertia(lathe(profile), self.mass),
-            visuals=(turned(profile, wood(self.color)),),
+            visuals=(sawn(profile, self.color),),
             colliders=(
                 solid(prism([(outer, 0), (outer, floor)], SIDES), self.friction),
                 *staves([(outer, floor), *wall, (bore, floor)], SIDES, self.friction),

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import model_validator
 from scipy.ndimage import gaussian_filter
 
-from rigfarm.model.assets import Image
+from rigfarm.model.assets import Image, Mesh
 from rigfarm.model.data import Floats, Vec2, Vec3
 from rigfarm.model.meshing import lathe
 from rigfarm.model.objects.spec import ObjectSpec
@@ -15,6 +15,8 @@ from rigfarm.model.shapes import Collider, Hull, Material, Surface, Visual
 from rigfarm.model.transforms import Pose
 
 CHROME = Material(color=(0.82, 0.83, 0.85), roughness=0.25, metallic=0.8)
+GRAIN = 0.12
+"""Metres across a plank after which its grain repeats."""
 _UNMOVED = Pose()
 
 
@@ -35,6 +37,14 @@ class Bounded(ObjectSpec):
 def turned(profile: Sequence[Vec2], material: Material, pose: Pose = _UNMOVED, sides: int = 40) -> Visual:
     """The look of (radius, z) points that are turned about z."""
     return Visual(geometry=Surface(mesh=lathe(profile, sides)), pose=pose, material=material)
+
+
+def sawn(profile: Sequence[Vec2], color: Vec3) -> Visual:
+    """The same, cut from a plank, so that the grain runs straight across its top."""
+    mesh = lathe(profile, 40)
+    x, y, z = mesh.vertices.T
+    grained = Mesh(mesh.vertices, mesh.faces, mesh.normals, np.column_stack([y + z, x / 2]) / GRAIN)
+    return Visual(geometry=Surface(mesh=grained), material=wood(color))
 
 
 def arc(centre: Vec2, radius: float, start: float, stop: float, points: int = 5) -> list[Vec2]:

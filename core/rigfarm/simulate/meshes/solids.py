@@ -3,6 +3,9 @@
 import hashlib
 import json
 import logging
+import subprocess
+import sys
+import tempfile
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,22 +15,25 @@ import trimesh
 from scipy import ndimage
 from scipy.spatial import ConvexHull, QhullError
 
-from rigfarm.model import Floats, Hull, Vec3, cache_folder, half_spaces, write_atomically
+from rigfarm.errors import InputError
+from rigfarm.model import Floats, Hull, Vec3, cache_folder, write_atomically
 
 log = logging.getLogger(__name__)
 
 CONVEX = 0.01
 """How far a surface may lie inside its hull and still be taken for it."""
 MOST_FACES, MOST_POINTS = 2000, 48
-SEARCH = {"threshold": 0.035, "resolution": 1000, "mcts_nodes": 8, "mcts_iterations": 30, "mcts_max_depth": 2}
-MOST_PIECES = 96
+MOST_SHELLS = 48
+CUTTING = Path(__file__).with_name("cutting.py")
+MOST_SECONDS = 300
+"""CoACD takes seconds over a mug, and may never finish slicing along a hairline gap."""
 CELLS, SAMPLES = 48, 150_000
 SHALLOWEST_HOLLOW = 0.05
 
 
 def convex_pieces(surface: Any) -> tuple[Hull, ...]:
     """Hulls that together have the shape of a `Trimesh`. They are kept, since finding them takes a while."""
-    content = (surface.vertices.tobytes(), surface.faces.tobytes(), Path(__file__).read_bytes())
+    content = (surface.vertices.tobytes(), surface.faces.tobytes(), Path(__file__).read_bytes(), CUTTING.read_bytes())
     key = hashlib.sha256(b"".join(content) + metadata.version("coacd").encode()).hexdigest()[:32]
     path = cache_folder() / "pieces" / f"{key}.json"
     try:
@@ -47,21 +53,45 @@ def convex_pieces(surface: Any) -> tuple[Hull, ...]:
 
 
 def _decomposed(surface: Any) -> list[Floats]:
-    hull = _small_hull(np.asarray(surface.vertices), most=4 * MOST_POINTS)
-    samples = trimesh.sample.sample_surface(surface, 2000, seed=0)[0]
-    planes = half_spaces(hull.points) if hull else np.zeros((1, 4))
-    if (samples @ planes[:, :3].T + planes[:, 3]).max(axis=1).min() > -CONVEX:
-        return [np.asarray(surface.vertices)]
-    import coacd
+    """Shells that are convex as they are, and then the rest in pieces."""
+    labels = trimesh.graph.connected_component_labels(surface.edges, len(surface.vertices))[surface.faces[:, 0]]
+    groups = [labels == label for label in np.unique(labels)] if labels.max() < MOST_SHELLS else [labels >= 0]
+    pieces, rest = [], np.zeros(len(labels), dtype=bool)
+    for group in groups:
+        if _convex(shell := trimesh.Trimesh(surface.vertices, surface.faces[group])):
+            pieces.append(np.asarray(shell.vertices))
+        else:
+            rest |= group
+    return pieces + (_cut(trimesh.Trimesh(surface.vertices, surface.faces[rest])) if rest.any() else [])
 
+
+def _convex(shell: Any) -> bool:
+    """Whether it lies on its hull, and covers it: a bowl that is one sheet thick does only the first."""
+    if not (hull := _small_hull(np.asarray(shell.vertices), most=2 * MOST_POINTS)):
+        return False
+    outer, samples = ConvexHull(hull.points), trimesh.sample.sample_surface(shell, 2000, seed=0)[0]
+    depths = -(np.insert(samples, 3, 1, axis=1) @ outer.equations.T).max(axis=1)
+    return bool(depths.max() < CONVEX and shell.area > 0.97 * outer.area)
+
+
+def _cut(surface: Any) -> list[Floats]:
     log.info("Cutting a mesh into convex pieces, which is done once.")
     if len(surface.faces) > MOST_FACES:
         surface = surface.simplify_quadric_decimation(face_count=MOST_FACES)
-    if surface.is_watertight and surface.volume < 0:
-        surface = trimesh.Trimesh(surface.vertices, surface.faces[:, ::-1])
-    coacd.set_log_level("off")
-    parts = coacd.run_coacd(coacd.Mesh(surface.vertices, surface.faces), max_convex_hull=MOST_PIECES, seed=1, **SEARCH)
-    return sorted((np.asarray(vertices) for vertices, _ in parts), key=lambda points: points.mean(axis=0).tolist())
+    faces = surface.faces[:, :: -1 if surface.is_watertight and surface.volume < 0 else 1]
+    content = json.dumps([surface.vertices.tolist(), faces.tolist()]).encode()
+    advice = "Simplify it, or join its parts into one closed surface without hairline gaps."
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder) / "pieces.json"
+        try:
+            command = [sys.executable, "-P", str(CUTTING), str(answer)]
+            subprocess.run(command, input=content, capture_output=True, timeout=MOST_SECONDS, check=True)
+        except subprocess.TimeoutExpired as error:
+            raise InputError(f"it was not cut into convex pieces within {MOST_SECONDS} s. {advice}") from error
+        except subprocess.CalledProcessError as error:
+            said = error.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {error.returncode}"
+            raise InputError(f"CoACD could not cut it into convex pieces ({said}). {advice}") from error
+        return [np.array(points) for points in json.loads(answer.read_bytes())]
 
 
 def _small_hull(points: Floats, most: int = MOST_POINTS) -> Hull | None:
