@@ -15,7 +15,7 @@ ROUNDING, SHADING = 0.005, 0.011
 """Metres along the cloth over which its shape, and its normals, are smoothed."""
 NEIGHBOURS = 48
 FULLNESS = 0.75
-"""The share of its thickness that is drawn. Layers that lie on each other are pressed together by less than the rest."""
+"""The share of its thickness that is drawn. The rest is room for layers that are pressed together."""
 
 
 def cloth_morph(rollout: Rollout, item: Item, cloth: Cloth) -> Morph:

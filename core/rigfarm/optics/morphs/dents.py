@@ -8,10 +8,10 @@ from rigfarm.model import Array, Floats, Link, Mesh, Rollout, Visual, apply, mat
 from rigfarm.optics.morphs.morph import Morph, bounds_of, unit
 from rigfarm.optics.morphs.refining import refined
 
-FLOOR, RIM = 0.005, 0.016
-"""Metres from a contact's normal: up to which the surface sinks by the whole depth, and beyond which it stays."""
-SKIN = 0.008
-"""Metres beneath a dent's floor within which the surface sinks with it. It may lie that far inside its collider."""
+FLOOR, SLOPE = 0.005, 0.011
+"""Metres from a contact's normal within which the surface sinks by the whole depth, and then rises again."""
+SKIN = 0.005
+"""Metres along the normal within which the surface sinks with the floor, and then over which it ceases to."""
 LONGEST_SIDE, MOST_FACES = 1.5 * FLOOR, 16_000
 
 
@@ -54,7 +54,7 @@ def _dents(rollout: Rollout, link: int) -> Floats:
 
 @lru_cache(maxsize=32)
 def _pliable(visual: Visual) -> Mesh:
-    """In its link's frame, and fine enough for a vertex to lie on every dent's floor."""
+    """In its link's frame, and fine enough to show a dent."""
     mesh, link_from_mesh = triangulate(visual.geometry), visual.pose.matrix
     faces, finer = refined(mesh, LONGEST_SIDE, MOST_FACES)
     normals = None if mesh.normals is None else unit(finer @ mesh.normals) @ link_from_mesh[:3, :3].T
@@ -70,13 +70,16 @@ def _dented(mesh: Mesh, dents: Array) -> Mesh:
         depth, inwards = np.linalg.norm(sinking), unit(sinking)
         beneath = (mesh.vertices - point) @ inwards
         aside = mesh.vertices - point - np.outer(beneath, inwards)
-        out = ((np.linalg.norm(aside, axis=1) - FLOOR) / (RIM - FLOOR)).clip(0, 1)
-        reached = depth * _fade((np.abs(beneath) - depth) / SKIN - 1)
+        radii = np.linalg.norm(aside, axis=1)
+        # A visual may stand back from its collider. The floor always reaches its nearest vertex.
+        nearest = np.hypot(radii, beneath).min()
+        out = ((radii - max(FLOOR, nearest)) / SLOPE).clip(0, 1)
+        reached = depth * _fade((np.abs(beneath) - max(depth, nearest)) / SKIN - 1)
         sinks = reached * _fade(out)
         here = np.flatnonzero(sinks > sunk)
         sunk[here], vertices[here] = sinks[here], mesh.vertices[here] + np.outer(sinks[here], inwards)
         if normals is not None and mesh.normals is not None:
-            slope = (reached * 6 * out * (1 - out))[here] / (RIM - FLOOR) * (mesh.normals[here] @ inwards)
+            slope = (reached * 6 * out * (1 - out))[here] / SLOPE * (mesh.normals[here] @ inwards)
             normals[here] = unit(mesh.normals[here] + slope[:, None] * unit(aside[here]))
     return Mesh(vertices, mesh.faces, normals, mesh.uv)
 
