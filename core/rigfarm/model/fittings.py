@@ -47,3 +47,5 @@ class Handle(Data):
     """From where a hand comes, give or take a lean."""
     round_about: Vec3 | None = None
     """An axis through the link's origin, about which any grasp may be turned."""
+    ball: bool = False
+    """A ball is taken from above wherever it is, and spins in the grip, so a wrist need not swing with it."""

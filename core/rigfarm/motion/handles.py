@@ -16,7 +16,9 @@ from rigfarm.motion.stage import Stage
 MARGIN = 0.002
 STANDOFFS = (0.07, 0.04)
 TURNS = 16
-MOST_TRIES = 600
+MOST_TRIES = 300
+"""Of grasps that the gripper has room for. The others cost little to refuse."""
+NO_ROOM = "the gripper does not fit"
 STRAIN = 0.5
 """Grasps with more than this of `Kinematics.strain` are kept for last: the arm has yet to move the handle."""
 
@@ -33,7 +35,9 @@ class Taking:
 def takings(stage: Stage, name: str, handle: Handle, refusals: Counter[str]) -> Iterator[Taking]:
     """The ways in which an arm can take a handle, the handiest first. What is wrong with the others is counted."""
     arm, trial, strained = stage.arms[name], stage.copy(), []
-    for grasp in _grasps(stage, name, handle)[:MOST_TRIES]:
+    for grasp in _grasps(stage, name, handle):
+        if refusals.total() - refusals[NO_ROOM] > MOST_TRIES:
+            break
         if isinstance(taking := _take(trial, name, grasp), str):
             refusals[taking] += 1
         elif arm.strain(taking.closed) > STRAIN:
@@ -46,7 +50,8 @@ def takings(stage: Stage, name: str, handle: Handle, refusals: Counter[str]) -> 
 def _grasps(stage: Stage, name: str, handle: Handle) -> list[Grasp]:
     """Those of the handle lying with its side up, where a hand comes from above, taken to where it is."""
     arm, manner = stage.arms[name], stage.model.manner
-    lying_from_link = transform(rotation=Rotation.align_vectors(UP, handle.side)[0].as_matrix())
+    side = stage.pose_of(handle.link)[2, :3] if handle.ball else handle.side
+    lying_from_link = transform(rotation=Rotation.align_vectors(UP, side)[0].as_matrix())
     found = list(stage.grasps(arm.arm, stage.model.links[stage.index[handle.link]], lying_from_link, ()))
     angles = np.arange(TURNS) * 2 * np.pi / TURNS
     turns = [rotation_about(handle.round_about, angle) for angle in angles] if handle.round_about else [np.eye(3)]
@@ -62,7 +67,7 @@ def _take(stage: Stage, name: str, grasp: Grasp) -> Taking | str:
     arm, fingers = stage.arms[name], grasp.openings[-1]
     stage.put_hand(name, grasp.world_from_tool, fingers)
     if stage.hand_hit(name, MARGIN):
-        return "the gripper does not fit"
+        return NO_ROOM
     command = reach(arm, grasp.world_from_tool, np.concatenate([arm.home[: arm.size], fingers]))
     if command is None:
         return "out of reach"

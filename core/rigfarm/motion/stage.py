@@ -22,7 +22,7 @@ from rigfarm.model import (
 )
 from rigfarm.motion.collision import Colliders
 from rigfarm.motion.grasps import GraspSource, jaw_grasps
-from rigfarm.motion.kinematics import kinematics_of, pose_error
+from rigfarm.motion.kinematics import kinematics_of
 
 SELF_MARGIN = 0.001
 
@@ -34,6 +34,8 @@ class Mover:
     joint: Joint
     links: tuple[int, ...]
     """The link that has the joint, then those that it carries, with those of the objects that lie in it."""
+    grip: Floats
+    """Its handle's origin, or else its centre of mass, in that link's frame."""
 
 
 @dataclass(frozen=True)
@@ -114,9 +116,8 @@ class Stage:
             return
         world_from_load = self.arms[arm].tool(command) @ held.tool_from_object
         if part := held.part:
-            now, joint = self.poses[part.links[0]], part.joint
-            slide, turn = pose_error(now, world_from_load).reshape(2, 3) @ now[:3, :3] @ joint.axis
-            self.put_part(part, self.joints[joint.name] + (slide if joint.kind == "prismatic" else turn))
+            wanted = apply(invert(self.poses[part.links[0]]) @ world_from_load, part.grip)
+            self.put_part(part, self.joints[part.joint.name] + _way(part.joint, part.grip, wanted))
         else:
             self.put_object(held.object, world_from_load)
 
@@ -131,13 +132,17 @@ class Stage:
             for other, corners in self.corners.items():
                 if other != name and (planes @ self.pose_of(other) @ (*corners.mean(axis=0), 1)).max() < 0:
                     links += self.object_links[other]
-        return Mover(link.joint, tuple(links))
+        grip = np.array(link.inertia.centre if link.inertia else (0.0, 0.0, 0.0))
+        if handle := item.handle_on(link.name):
+            grip = (invert(self.pose_of(link.name)) @ self.pose_of(handle.link))[:3, 3]
+        return Mover(link.joint, tuple(links), grip)
 
     def put_part(self, part: Mover, position: float) -> None:
         """Slide or swing a part to a position of its joint."""
         links, now = list(part.links), self.poses[part.links[0]]
         motion = part.joint.motion(position - self.joints[part.joint.name])
-        self.poses[links] = now @ motion @ invert(now) @ self.poses[links]
+        # A true inverse: with the transpose, rounding errors would triple at every call.
+        self.poses[links] = now @ motion @ np.linalg.inv(now) @ self.poses[links]
         self.joints[part.joint.name] = float(position)
 
     def put_object(self, name: str, world_from_object: Floats) -> None:
@@ -193,3 +198,11 @@ class Stage:
             if self.hit(arm, margin, load=load, but=but):
                 return False
         return True
+
+
+def _way(joint: Joint, start: Floats, goal: Floats) -> float:
+    """How far a joint must move to bring a point of its link nearest to another."""
+    if joint.kind == "prismatic":
+        return float((goal - start) @ joint.axis)
+    across = start @ goal - (start @ joint.axis) * (goal @ joint.axis)
+    return float(np.arctan2(np.cross(start, goal) @ joint.axis, across))

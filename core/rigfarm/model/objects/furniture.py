@@ -1,6 +1,6 @@
 """Things with a part that slides or swings. Their fronts face -x, which is towards the robot."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -25,22 +25,22 @@ from rigfarm.model.objects.joinery import (
     solid,
     wood,
 )
-from rigfarm.model.objects.spec import Color, Mass, ObjectSpec
+from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec
+from rigfarm.model.objects.turning import Bounded
 from rigfarm.model.shapes import Cylinder, Material, Visual
 from rigfarm.model.transforms import Pose
 
-Edge = Annotated[float, Field(ge=0.05, le=1)]
 PANEL, TRAY, PLAY = 0.009, 0.005, 0.0015
 """Metres: the thickness of a case's boards and of a drawer's, and the gap around a drawer."""
 SHALLOWEST_DRAWER = 0.04
 PLYWOOD = (0.95, 0.86, 0.7)
 
 
-class Cabinet(ObjectSpec):
+class Cabinet(Bounded):
     """A wooden chest of drawers for a desk. The top one is `drawer`, and those below are `drawer_2` and so on."""
 
     kind: Literal["cabinet"] = "cabinet"
-    size: tuple[Edge, Edge, Edge] = (0.17, 0.2, 0.15)
+    size: tuple[Length, Length, Length] = (0.17, 0.2, 0.15)
     """Depth, width and height."""
     drawers: int = Field(default=2, ge=1, le=6)
     mass: Mass = 1.2
@@ -49,6 +49,7 @@ class Cabinet(ObjectSpec):
     """Newtons that it takes to slide a drawer."""
     color: Color = (0.66, 0.45, 0.27)
     front_color: Color = (0.93, 0.92, 0.88)
+    limits = (("size", 0.05, 1.0),)
 
     @model_validator(mode="after")
     def _roomy(self) -> Self:
@@ -105,15 +106,16 @@ class Cabinet(ObjectSpec):
         return drawer, head, handle
 
 
-class HingedBox(ObjectSpec):
+class HingedBox(Bounded):
     """A wooden box whose `lid` is hinged at the back, and stays where it is left."""
 
     kind: Literal["hinged_box"] = "hinged_box"
-    size: tuple[Edge, Edge, Edge] = (0.11, 0.16, 0.08)
+    size: tuple[Length, Length, Length] = (0.11, 0.16, 0.08)
     """Depth, width and height."""
     mass: Mass = 0.4
     """Without the lid, which weighs a sixth of it."""
     color: Color = (0.55, 0.33, 0.19)
+    limits = (("size", 0.05, 1.0),)
 
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""
@@ -126,7 +128,7 @@ class HingedBox(ObjectSpec):
         visuals = (look, *(Visual(geometry=pin, pose=pose, material=STEEL) for pose in hinges))
         box = Link(name=name, inertia=inertia_of(colliders, self.mass), visuals=visuals, colliders=colliders)
         top: Span = (-2 * x, -y, 0), (0, y, PANEL)
-        head, neck, handle = knob(f"{name}/lid", (-2 * x, 0, PANEL / 2), self.friction)
+        head, neck, handle = knob(f"{name}/lid", (-2 * x, 0, PANEL / 2), self.friction, ball=True)
         assert head.inertia
         weight = 9.81 * (self.mass / 6 * x - head.inertia.mass * head.pose.xyz[0])
         lid = Link(

@@ -12,7 +12,7 @@ from rigfarm.model.fittings import Handle
 from rigfarm.model.links import Inertia, Joint, Link
 from rigfarm.model.meshing import lathe, vertices_of
 from rigfarm.model.objects.spec import point_inertia
-from rigfarm.model.shapes import Box, Collider, Cylinder, Material, Surface, Visual
+from rigfarm.model.shapes import Box, Collider, Convex, Cylinder, Material, Sphere, Surface, Visual
 from rigfarm.model.transforms import Pose
 
 STEEL = Material(color=(0.8, 0.81, 0.83), roughness=0.28, metallic=0.85)
@@ -139,13 +139,17 @@ def wood(color: Vec3) -> Material:
     return Material(color=color, roughness=0.55, texture=Image(255 * shade.clip(0, 1)[..., None] * np.ones(3)))
 
 
-def knob(parent: str, foot: Vec3, friction: float) -> tuple[Link, Collider, Handle]:
+def knob(parent: str, foot: Vec3, friction: float, *, ball: bool = False) -> tuple[Link, Collider, Handle]:
     """A steel knob that stands out from a point towards -x: its head as a link, and its neck for the parent."""
-    outwards, half, radius = Pose.at(rpy=(0, -np.pi / 2, 0)), KNOB_LENGTH / 2, KNOB_RADIUS
+    outwards, half, radius = Pose.at(rpy=(0, -np.pi / 2, 0)), KNOB_RADIUS if ball else KNOB_LENGTH / 2, KNOB_RADIUS
     neck = [(0.01, 0), (0.01, 0.002), (0.006, 0.004), (0.005, 0.009), (0.006, KNOB_NECK - 0.003), (0.009, KNOB_NECK)]
     head = [(radius - 0.001, -half), (radius, 0.001 - half), (radius, half - 0.002), (radius - 0.002, half), (0, half)]
+    shape: Convex = Cylinder(radius=radius, length=KNOB_LENGTH)
+    if ball:
+        neck, shape = neck[:-1], Sphere(radius=radius)
+        head = [(radius * np.sin(angle), radius * np.cos(angle)) for angle in np.linspace(2.6, 0, 11)]
     profile = [*((r, z - KNOB_NECK - half) for r, z in neck), *head]
-    grip = Collider(geometry=Cylinder(radius=radius, length=KNOB_LENGTH), pose=outwards, friction=friction)
+    grip = Collider(geometry=shape, pose=outwards, friction=friction)
     link = Link(
         name=f"{parent}_knob",
         parent=parent,
@@ -156,4 +160,4 @@ def knob(parent: str, foot: Vec3, friction: float) -> tuple[Link, Collider, Hand
     )
     middle = outwards.but(xyz=(foot[0] - KNOB_NECK / 2, foot[1], foot[2]))
     stalk = Collider(geometry=Cylinder(radius=0.006, length=KNOB_NECK), pose=middle, friction=friction)
-    return link, stalk, Handle(link=link.name, round_about=(1, 0, 0))
+    return link, stalk, Handle(link=link.name, round_about=None if ball else (1, 0, 0), ball=ball)

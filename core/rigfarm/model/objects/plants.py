@@ -11,7 +11,8 @@ from rigfarm.model.item import Item
 from rigfarm.model.links import Link
 from rigfarm.model.meshing import lathe
 from rigfarm.model.objects.joinery import inertia_of, joined, post, shown, tube
-from rigfarm.model.objects.spec import Color, Mass, ObjectSpec
+from rigfarm.model.objects.spec import Color, Length, Mass
+from rigfarm.model.objects.turning import Bounded
 from rigfarm.model.shapes import Collider, Hull, Material, Visual
 from rigfarm.model.transforms import apply, rotation_about, transform
 
@@ -20,16 +21,17 @@ PETALS, LEAVES = 13, 18
 Y, Z = (0, 1, 0), (0, 0, 1)
 
 
-class FlowerPot(ObjectSpec):
+class FlowerPot(Bounded):
     """Daisies in a clay pot. The plant is rigid, and collides as the cylinder around it."""
 
     kind: Literal["flower_pot"] = "flower_pot"
-    radius: float = Field(default=0.05, ge=0.025, le=0.2)
+    radius: Length = 0.05
     """Of the pot's rim. The plant is 1.3 times as wide, and the whole is three times as high."""
     flowers: int = Field(default=7, ge=1, le=20)
     mass: Mass = 0.45
     color: Color = (0.9, 0.16, 0.36)
     """Of the petals."""
+    limits = (("radius", 0.025, 0.2),)
 
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""

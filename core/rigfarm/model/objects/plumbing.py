@@ -12,9 +12,10 @@ from rigfarm.model.item import Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import lathe
 from rigfarm.model.objects.joinery import RUBBER, STEEL, Span, board, inertia_of, loose_joint, post, shown, solid, tube
-from rigfarm.model.objects.spec import Color, Mass, ObjectSpec
+from rigfarm.model.objects.spec import Color, Length, Mass
+from rigfarm.model.objects.turning import Bounded
 from rigfarm.model.shapes import Capsule, Collider, Material
-from rigfarm.model.transforms import Pose
+from rigfarm.model.transforms import Pose, rotation_about
 
 PIPE, HEAD = 0.013, 0.017
 """Radii, in metres."""
@@ -24,30 +25,33 @@ DECK, VALVE = 0.006, 0.055
 """The heights of the plate and of the valve on it."""
 
 
-class Faucet(ObjectSpec):
-    """A gooseneck that arches towards -x, with a `dock` in its mouth, and a valve with a `lever` on its -y side.
+class Faucet(Bounded):
+    """A gooseneck with a `dock` in its mouth, and a valve with a `lever` on its -y side.
 
     It is bolted down. The lever points away from the column, swings forwards, and stays where it is left.
     """
 
     kind: Literal["faucet"] = "faucet"
     fixed: bool = True
-    height: float = Field(default=0.41, ge=0.3, le=0.7)
-    reach: float = Field(default=0.15, ge=0.08, le=0.3)
+    height: Length = 0.43
+    reach: Length = 0.15
     """Metres from the column to the mouth."""
-    spread: float = Field(default=0.1, ge=0.07, le=0.3)
+    swivel: float = Field(default=-0.6, ge=-1.6, le=1.6)
+    """Radians by which the spout is turned about the column, from -x."""
+    spread: Length = 0.1
     """Metres from the column to the valve."""
     resistance: float = Field(default=0.08, gt=0, le=5)
     """N m that it takes to swing the lever."""
     color: Color = STEEL.color
+    limits = (("height", 0.3, 0.7), ("reach", 0.08, 0.3), ("spread", 0.07, 0.3))
 
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""
         metal, valve, bend = STEEL.but(color=self.color), (0.0, -self.spread), self.reach / 2
         mouth = self.height - PIPE - bend - 0.015
-        arch = np.array(
-            [(bend * (np.cos(a) - 1), 0, mouth + 0.015 + bend * np.sin(a)) for a in np.linspace(0, np.pi, 25)]
-        )
+        flat = [(bend * (np.cos(a) - 1), 0, mouth + 0.015 + bend * np.sin(a)) for a in np.linspace(0, np.pi, 25)]
+        arch = np.array(flat) @ rotation_about((0, 0, 1), self.swivel).T
+        x, y, _ = arch[-1]
         deck: Span = (-0.032, -self.spread - 0.032, 0), (0.032, 0.032, DECK)
         foot = [(0.027, DECK), (0.027, 0.011), (0.025, 0.013), (0.022, 0.014)]
         collar = [(0, 0), (HEAD, 0), (HEAD, 0.009), (HEAD - 0.001, 0.012), (PIPE, 0.016)]
@@ -55,7 +59,7 @@ class Faucet(ObjectSpec):
             shown(board(deck, 0.003), metal),
             shown(lathe([*foot, (0.022, 0.09), (0.0205, 0.096), (0.016, 0.103), (PIPE, 0.112)]), metal),
             shown(tube([(0, 0, 0.1), arch[0] - (0, 0, 0.01), *arch], PIPE, sides=20), metal),
-            shown(lathe(collar), metal, Pose(xyz=(-self.reach, 0, mouth))),
+            shown(lathe(collar), metal, Pose(xyz=(x, y, mouth))),
             shown(lathe([*foot, (0.022, VALVE), (0, VALVE)]), metal, Pose(xyz=(*valve, 0))),
         )
         colliders = (
@@ -63,21 +67,22 @@ class Faucet(ObjectSpec):
             post(0.023, 0, 0.1, self.friction),
             post(PIPE, 0.1, arch[0, 2], self.friction),
             *(self._pipe(*ends) for ends in pairwise(arch[::4])),
-            post(HEAD, mouth + SEAT, mouth + 0.016, self.friction, (-self.reach, 0)),
+            post(HEAD, mouth + SEAT, mouth + 0.016, self.friction, (x, y)),
             post(0.023, 0, VALVE, self.friction, valve),
         )
         body = Link(name=name, inertia=inertia_of(colliders, 2.0), visuals=visuals, colliders=colliders)
         hub, blade = self._lever(name, metal)
         parts = {
-            DOCK: Frame(link=name, pose=Pose.at((-self.reach, 0, mouth), (np.pi, 0, 0))),
+            DOCK: Frame(link=name, pose=Pose.at((x, y, mouth), (np.pi, 0, self.swivel))),
             "lever": Frame(link=hub.name, pose=blade.pose),
         }
         handles = (Handle(link=blade.name),)
         return Item(name=name, kind=self.kind, links=(body, hub, blade), free=False, parts=parts, handles=handles)
 
     def _pipe(self, start: Floats, end: Floats) -> Collider:
-        x, _, z = end - start
-        shape, pose = Capsule(radius=PIPE, length=np.hypot(x, z)), Pose.at((start + end) / 2, (0, np.arctan2(x, z), 0))
+        length = float(np.linalg.norm(end - start))
+        lean = -np.arccos((end - start)[2] / length)
+        shape, pose = Capsule(radius=PIPE, length=length), Pose.at((start + end) / 2, (0, lean, self.swivel))
         return Collider(geometry=shape, pose=pose, friction=self.friction)
 
     def _lever(self, name: str, metal: Material) -> tuple[Link, Link]:
@@ -102,15 +107,16 @@ class Faucet(ObjectSpec):
         return hub, Link(name=f"{name}/blade", parent=hub.name, pose=pose, inertia=inertia_of(end, 0.04), colliders=end)
 
 
-class SprayHead(ObjectSpec):
+class SprayHead(Bounded):
     """A faucet's pull-down head. By itself it stands on its hose's end; `docked`, it hangs with its `nozzle` down."""
 
     kind: Literal["spray_head"] = "spray_head"
-    length: float = Field(default=0.11, ge=0.06, le=0.2)
+    length: Length = 0.11
     mass: Mass = 0.1
     magnet: float = Field(default=6.0, gt=0, le=100)
     """Newtons with which it clings to its dock. Its own weight is among them."""
     color: Color = STEEL.color
+    limits = (("length", 0.06, 0.2),)
 
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""

@@ -16,8 +16,8 @@ from rigfarm.motion.stage import Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
 from rigfarm.motion.ways import ways
 
-GAP, SHORT = 0.005, 0.0004
-"""Metres: from where the tip presses, and by how much it stops short, so that a stiff arm never leans on the stop."""
+GAP, OVERDRIVE = 0.005, 0.002
+"""Metres: from where the tip presses, and how far past the stop it is sent, since servos give under the load."""
 TIP = 0.001
 """Metres behind a tip's foremost point within which its other points count as touching too."""
 LEANS = np.radians([0, 25])
@@ -35,7 +35,7 @@ def press(request: Press, stage: Stage) -> Iterator[list[Leg]]:
         raise NoPlan("expert_error", f"{link.name} is no button: `pull`, `push` or `turn` it")
     check_empty(stage, request)
     down, spot = stage.pose_of(link.name)[:3, :3] @ link.joint.axis, stage.part(request.object, request.part)[:3, 3]
-    depth = GAP + link.joint.upper - stage.joints[link.joint.name] - SHORT
+    depth = GAP + link.joint.upper - stage.joints[link.joint.name] + OVERDRIVE
     fingers, points, along = _pointer(stage, name)
     poses = [_poised(rotation, points, down, spot - GAP * down) for rotation in _rotations(along, down)]
     trial, touches = stage.copy(), (request.object,)

@@ -20,6 +20,8 @@ ARC_STEP = 0.06
 SLACK = 0.005
 """Metres or radians by which a part may already be past where it is pulled or pushed to."""
 TURNS = 24
+SPINS = (0.7, 1.0, 0.35, 0.0)
+"""Shares of a swing by which a ball may spin in the grip, best first."""
 
 
 def check_part(stage: Stage, request: OnPart) -> None:
@@ -53,12 +55,12 @@ def work(request: Pull | Push | Turn, stage: Stage) -> Iterator[list[Leg]]:
     _check_position(stage, request, part)
     held = stage.held.get(name)
     if held and held.part and held.part.joint == part.joint:
-        if not isinstance(legs := _stroke(stage, request, request.skill, stage.commands[name], held), str):
+        if not isinstance(legs := _stroke(stage, request, stage.commands[name], held), str):
             yield legs
         raise NoPlan("no_path", f'arm "{name}" cannot move {link.name} as it holds it')
     refusals: Counter[str] = Counter()
     for taking, held in _holds(stage, request, link.name, part, refusals):
-        if isinstance(legs := _stroke(stage, request, request.skill, taking.closed, held), str):
+        if isinstance(legs := _stroke(stage, request, taking.closed, held), str):
             refusals[legs] += 1
         else:
             yield [*_taking(stage, request, taking), *legs]
@@ -100,20 +102,15 @@ def _taking(stage: Stage, request: OnPart, taking: Taking) -> list[Leg]:
     ]
 
 
-def _stroke(stage: Stage, request: Work, phase: str, closed: Floats, held: Held) -> list[Leg] | str:
+def _stroke(stage: Stage, request: Pull | Push | Turn, closed: Floats, held: Held) -> list[Leg] | str:
     """The legs from a closed grip onwards, or what prevents them."""
-    assert held.part
-    name, arm, joint, trial = request.arm, stage.arms[request.arm], held.part.joint, stage.copy()
-    way = request.position - stage.joints[joint.name]
-    steps = np.linspace(0, way, int(abs(way) / (LINE_STEP if joint.kind == "prismatic" else ARC_STEP)) + 3)[1:]
-    world_from_link, link_from_tool = stage.poses[held.part.links[0]], invert(held.tool_from_object)
-    path = follow(arm, closed, (world_from_link @ joint.motion(step) @ link_from_tool for step in steps))
-    if path is None:
+    name, trial = request.arm, stage.copy()
+    if (path := _along_joint(stage, request, closed, held)) is None:
         return "the arm cannot follow it"
     trial.held[name] = held
     if not trial.clear(name, path, MARGIN / 2):
         return f"{trial.hit(name, MARGIN / 2)} would touch"
-    legs = [Leg(phase, path, CAREFUL_SPEED, flows=False, held=held)]
+    legs = [Leg(request.skill, path, CAREFUL_SPEED, flows=False, held=held)]
     if not request.let_go:
         return legs
     released = with_fingers(stage, name, path[-1], held.released)
@@ -121,6 +118,33 @@ def _stroke(stage: Stage, request: Work, phase: str, closed: Floats, held: Held)
         return "no room to draw back"
     release = Leg("release", np.array([path[-1], released]), flows=False, held=held)
     return [*legs, release, Leg("retreat", way_out, flows=False)]
+
+
+def _along_joint(stage: Stage, request: Work, closed: Floats, held: Held) -> Floats | None:
+    assert held.part
+    name, arm, joint, first = request.arm, stage.arms[request.arm], held.part.joint, held.part.links[0]
+    way = request.position - stage.joints[joint.name]
+    steps = np.linspace(0, way, int(abs(way) / (LINE_STEP if joint.kind == "prismatic" else ARC_STEP)) + 3)[1:]
+    link_from_tool = invert(held.tool_from_object)
+    frames = [stage.poses[first] @ joint.motion(step) for step in steps]
+    handle = stage.model.item(request.object).handle_on(stage.model.links[first].name)
+    if not (handle and handle.ball and joint.kind == "revolute"):
+        return follow(arm, closed, (frame @ link_from_tool for frame in frames))
+    trial, centre = stage.copy(), transform(held.part.grip)
+    trial.held[name] = held
+    # Between two jaws a ball spins only about the line that joins them.
+    axis = link_from_tool[:3, 1] if arm.arm.gripper else np.array(joint.axis)
+    for share in SPINS:
+        angles = -share * steps * (axis @ joint.axis)
+        spins = [centre @ transform(rotation=rotation_about(axis, angle)) @ invert(centre) for angle in angles]
+        path = follow(arm, closed, (frame @ spin @ link_from_tool for frame, spin in zip(frames, spins, strict=True)))
+        if path is not None:
+            # The stage takes a load to be clear of the hand, which only holds while the two move as one.
+            trial.put(name, path[-1])
+            part = [link for link in held.part.links if link != stage.index[handle.link]]
+            if not trial.colliders.first_hit(trial.poses, stage.hand_links[name], part, MARGIN):
+                return path
+    return None
 
 
 @ways.register
