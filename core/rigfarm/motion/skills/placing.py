@@ -70,7 +70,8 @@ def check_target(stage: Stage, request: Place) -> None:
 
 def is_hollow(item: Item, part: str | None) -> bool:
     """Whether an object, or the link that one of its parts is on, has a cavity."""
-    return bool(item.cavity and (part not in item.parts or item.parts[part].link == item.cavity.link))
+    frame = item.parts.get(part or "")
+    return bool(item.cavity and (frame is None or frame.link == item.cavity.link))
 
 
 def landings(stage: Stage, request: Place) -> Iterator[Landing]:
