@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigfarm.model import Cloth, Floats, Gripper, apply, rotation_about, transform, vertices_of
+from rigfarm.model import Arm, Cloth, Floats, Gripper, apply, rotation_about, transform, vertices_of
 from rigfarm.motion.paths import UP
 from rigfarm.motion.stage import Stage
 
@@ -17,6 +17,8 @@ OUTSIDE = 0.012
 """Metres from the edge to the outer jaw's face."""
 CLEARANCE = 0.0012
 """Metres between the table and the outer fingertip, which must not touch it."""
+DIP = 0.0008
+"""Metres that it descends as it pushes. Its growing tilt would otherwise lift the edge."""
 PRESSED = 0.65
 """The share of its thickness to which the inner fingertip presses the cloth."""
 BAND = 0.03
@@ -78,6 +80,16 @@ def edges_of(cloth: Cloth, vertices: Floats) -> list[Edge]:
     return [Edge(cloth, vertices, np.array([np.cos(angle), np.sin(angle), 0.0])) for angle in angles]
 
 
+def why_no_pinch(arm: Arm) -> str | None:
+    """What keeps an arm from pinching any cloth."""
+    if not arm.gripper:
+        return f'arm "{arm.name}" has {"a hand" if arm.hand else "no gripper"}, and only two jaws can pinch cloth'
+    if arm.gripper.max_width < SPAN:
+        widths = f"{arm.gripper.max_width * 1000:.0f} mm, and it takes {SPAN * 1000:.0f}"
+        return f'the gripper of arm "{arm.name}" opens to {widths} to gather cloth'
+    return None
+
+
 def upright(closing: Floats) -> Floats:
     """The tool's rotation when it points down and its jaws close along a level direction."""
     return np.column_stack([np.cross(closing, -UP), closing, -UP])
@@ -106,19 +118,18 @@ def tips_at(stage: Stage, arm: str, point: Floats, rotation: Floats, width: floa
 
 def shut_width(gripper: Gripper, edge: Edge) -> float:
     """Metres between the jaws that hold a ridge, which is twice as thick as the cloth, without crushing it."""
-    return gripper.travel[0].width + 1.75 * edge.stack - 0.5 * edge.cloth.thickness
+    return gripper.travel[0].width + 1.75 * edge.stack - 0.25 * edge.cloth.thickness
 
 
 def pinch_poses(stage: Stage, arm: str, edge: Edge, place: float, rotation: Floats) -> tuple[Floats, Floats]:
     """`world_from_tool` as the jaws have come down, and when they have closed. `rotation` has them level."""
     gripper = stage.arms[arm].arm.gripper
     assert gripper
-    outer = edge.crossing(place)[0] - OUTSIDE * edge.inward + (stage.model.rig.table.height + CLEARANCE) * UP
-    step = PRESSED * edge.stack - CLEARANCE
+    outer = edge.crossing(place)[0] - OUTSIDE * edge.inward + stage.model.rig.table.height * UP
 
-    def pose(width: float) -> Floats:
+    def pose(width: float, height: float) -> Floats:
         # The outer fingertip is the lower, so that it meets every layer.
-        tilted = leaning(edge.inward, step / max(width, SPAN / 2)) @ rotation
-        return tips_at(stage, arm, outer + (SPAN - width / 2) * edge.inward, tilted, width)
+        tilted = leaning(edge.inward, (PRESSED * edge.stack - height) / max(width, SPAN / 2)) @ rotation
+        return tips_at(stage, arm, outer + (SPAN - width / 2) * edge.inward + height * UP, tilted, width)
 
-    return pose(SPAN), pose(shut_width(gripper, edge))
+    return pose(SPAN, CLEARANCE + DIP), pose(shut_width(gripper, edge), CLEARANCE)

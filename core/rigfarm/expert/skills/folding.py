@@ -1,5 +1,7 @@
 """Handling cloth."""
 
+import math
+from collections.abc import Sequence
 from typing import Literal
 
 from rigfarm.expert.requests import Duet, Skill
@@ -30,6 +32,10 @@ class FoldTogether(Duet):
 
 class Folding(ArmView):
     """An arm's methods for these."""
+
+    def distance_to(self, point: Sequence[float]) -> float:
+        """Metres over the table from the arm's base to a point. The nearer an edge is, the better it is pinched."""
+        return math.dist(self._present.snapshot.arms[self.name].base[:2], point[:2])
 
     def fold(self, cloth: Thing) -> Fold:
         """Fold a cloth in half, across its length, and let go."""

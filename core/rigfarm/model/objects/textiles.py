@@ -1,5 +1,6 @@
 """Things of cloth."""
 
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import numpy as np
@@ -17,8 +18,8 @@ Side = Annotated[float, Field(ge=0.15, le=0.6)]
 
 FINE, COARSE = 0.018, 0.036
 """Metres between vertices: along the edges, where fingers gather the cloth, and at most elsewhere."""
-PUCKER = 0.001
-"""Metres by which the hem's stitching raises the cloth beside it. A perfect plane would not buckle when pushed."""
+PUCKER = 0.0015
+"""Metres by which the hem's stitching raises the cloth beside it. It helps an edge that is pushed to buckle upwards."""
 TEXELS, THREAD = 512, 4
 STRIPES = ((0.10, 0.17), (0.195, 0.215), (0.24, 0.25))
 """Where each begins and ends, in shares of the width from either end."""
@@ -30,9 +31,9 @@ class Towel(ObjectSpec):
 
     kind: Literal["towel"] = "towel"
     size: tuple[Side, Side] = (0.28, 0.28)
-    thickness: float = Field(default=0.004, ge=0.003, le=0.008)
+    thickness: float = Field(default=0.004, ge=0.004, le=0.008)
     mass: float = Field(default=0.035, ge=0.005, le=0.5)
-    friction: float = Field(default=0.6, gt=0, le=2)
+    friction: float = Field(default=0.65, gt=0, le=2)
     """Of the towel on itself."""
     color: Color = (0.27, 0.5, 0.7)
     stripe_color: Color = (0.95, 0.94, 0.9)
@@ -67,6 +68,7 @@ def _sheet(length: float, width: float, height: float) -> Mesh:
     return Mesh(vertices=vertices, faces=np.array(faces), uv=vertices[:, :2] / (length, width) + 0.5)
 
 
+@lru_cache(maxsize=16)
 def _weave(color: Color, stripe_color: Color) -> Image:
     """Threads that pass over and under each other, each a little uneven, inside a stitched hem."""
     random = np.random.default_rng(0)

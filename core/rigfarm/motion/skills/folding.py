@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from rigfarm.expert.skills.folding import Fold, FoldTogether
 from rigfarm.model import Floats, transform
-from rigfarm.motion.cloth import SPAN, Edge, edges_of, leaning, pinch_poses, shut_width, tips_at, upright
+from rigfarm.motion.cloth import SPAN, Edge, edges_of, leaning, pinch_poses, shut_width, tips_at, upright, why_no_pinch
 from rigfarm.motion.kinematics import Kinematics
 from rigfarm.motion.paths import LARGEST_JOINT_STEP, UP, NoPlan, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
@@ -32,7 +32,7 @@ DROP = 0.014
 """Metres between the fingertips and the folded cloth as they let go."""
 RELEASED, WIPE = 0.045, 0.045
 """Metres that the jaws open to, and that they move on meanwhile, so that the rear one tips the hem forwards."""
-PINCH_LEANS, CARRY_LEANS = np.radians([0, 15, 30]), np.radians([0, 15, 30, 45, 60])
+PINCH_LEANS, CARRY_LEANS = np.radians([0, 6, 12, 20, 30]), np.radians([0, 15, 30, 45, 60])
 
 
 @ways.register
@@ -73,8 +73,8 @@ def _edges(stage: Stage, arms: Sequence[str], thing: str) -> list[Edge]:
     if cloth is None:
         raise NoPlan("expert_error", f"{thing} is not of cloth, so it cannot be folded")
     for name in arms:
-        if not stage.arms[name].arm.gripper:
-            raise NoPlan("no_grasp", f'arm "{name}" has a hand, and only a gripper with two jaws can pinch cloth')
+        if why := why_no_pinch(stage.arms[name].arm):
+            raise NoPlan("no_grasp", why)
     vertices = stage.cloth[stage.model.cloth_rows(thing)]
     away = vertices.mean(axis=0) - np.mean([stage.arms[name].shoulder for name in arms], axis=0)
     return sorted(edges_of(cloth, vertices), key=lambda edge: -float(edge.inward @ away))
