@@ -17,8 +17,6 @@ OUTSIDE = 0.012
 """Metres from the edge to the outer jaw's face."""
 CLEARANCE = 0.0012
 """Metres between the table and the outer fingertip, which must not touch it."""
-DIP = 0.0008
-"""Metres that it descends as it pushes. Its growing tilt would otherwise lift the edge."""
 PRESSED = 0.65
 """The share of its thickness to which the inner fingertip presses the cloth."""
 BAND = 0.03
@@ -127,9 +125,9 @@ def pinch_poses(stage: Stage, arm: str, edge: Edge, place: float, rotation: Floa
     assert gripper
     outer = edge.crossing(place)[0] - OUTSIDE * edge.inward + stage.model.rig.table.height * UP
 
-    def pose(width: float, height: float) -> Floats:
+    def pose(width: float) -> Floats:
         # The outer fingertip is the lower, so that it meets every layer.
-        tilted = leaning(edge.inward, (PRESSED * edge.stack - height) / max(width, SPAN / 2)) @ rotation
-        return tips_at(stage, arm, outer + (SPAN - width / 2) * edge.inward + height * UP, tilted, width)
+        tilted = leaning(edge.inward, (PRESSED * edge.stack - CLEARANCE) / max(width, SPAN / 2)) @ rotation
+        return tips_at(stage, arm, outer + (SPAN - width / 2) * edge.inward + CLEARANCE * UP, tilted, width)
 
-    return pose(SPAN, CLEARANCE + DIP), pose(shut_width(gripper, edge), CLEARANCE)
+    return pose(SPAN), pose(shut_width(gripper, edge))

@@ -18,7 +18,7 @@ Side = Annotated[float, Field(ge=0.15, le=0.6)]
 
 FINE, COARSE = 0.018, 0.036
 """Metres between vertices: along the edges, where fingers gather the cloth, and at most elsewhere."""
-PUCKER = 0.0015
+PUCKER = 0.001
 """Metres by which the hem's stitching raises the cloth beside it. It helps an edge that is pushed to buckle upwards."""
 TEXELS, THREAD = 512, 4
 STRIPES = ((0.10, 0.17), (0.195, 0.215), (0.24, 0.25))

@@ -4,7 +4,7 @@ import numpy as np
 
 from rigfarm.model import Arm, EpisodeModel, Item, Pose, Rig
 from rigfarm.motion import Stage, floating
-from rigfarm.motion.cloth import DIP, SPAN, edges_of, pinch_poses, shut_width, upright, why_no_pinch
+from rigfarm.motion.cloth import SPAN, edges_of, pinch_poses, shut_width, upright, why_no_pinch
 from rigfarm.protocols import Simulator
 from rigfarm.simulate.clock import Clock
 
@@ -28,7 +28,7 @@ def cloth_pinch(rig: Rig, arm: Arm, item: Item, simulator: Simulator) -> str | N
     alone = floating(rig, arm, world_from_tool, np.array([SPAN]))
     clock = Clock(EpisodeModel(rig=alone, objects=(item.at(Pose()),), instruction=""), simulator)
     shut, command = shut_width(arm.gripper, edge), np.array([0, SPAN])
-    for *goal, seconds in ((-HOVER, SPAN, 0.2), (-HOVER - DIP, shut, 0.6), (LIFT, shut, 0.6), (LIFT, shut, 0.3)):
+    for *goal, seconds in ((-HOVER, SPAN, 0.2), (-HOVER, shut, 0.6), (LIFT, shut, 0.6), (LIFT, shut, 0.3)):
         for share in np.linspace(0, 1, round(seconds * alone.rate) + 1)[1:]:
             clock.step(command + (goal - command) * share**2 * (3 - 2 * share))
         command = np.array(goal)

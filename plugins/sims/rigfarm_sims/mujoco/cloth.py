@@ -11,9 +11,7 @@ from rigfarm_sims.mujoco.elements import add, placed
 OPTIONS = {"integrator": "discrete", "tolerance": "1e-5", "iterations": "30"}
 # A contact is as stiff as what touches is heavy, and a vertex weighs a third of a gram. So it starts soft, as a pile
 # does, which keeps it from chattering, and is a hundred times as stiff 1.5 mm in.
-PILE = {"solref": "0.012 1", "solimp": "0.96 0.9997 0.0015"}
-NAP = 0.0007
-"""Metres outside its surface at which a shape begins to feel a cloth, so that the soft start is not all sinking in."""
+PILE = {"solref": "0.014 1", "solimp": "0.96 0.9997 0.0015"}
 STRETCH, SHEAR = 60.0, 4.0
 """Newtons for each metre of width. Woven cloth shears easily; a sheet that does not kinks like paper."""
 DAMPING = 0.01
@@ -65,7 +63,7 @@ def _add_flex(deformable: ET.Element, name: str, cloth: Cloth, bodies: list[str]
     shape = {"body": " ".join(bodies), "element": cloth.mesh.faces, "radius": cloth.thickness / 2}
     # The threads run along the texture coordinates.
     flex = add(deformable, "flex", name=name, dim=2, **shape, texcoord=cloth.mesh.vertices[:, :2])
-    add(flex, "contact", contype=CLOTH, conaffinity=CLOTH, friction=cloth.friction, margin=NAP, **PILE)
+    add(flex, "contact", contype=CLOTH, conaffinity=CLOTH, friction=cloth.friction, **PILE)
     # Fabric bends far more easily than a solid of its thickness: this is the solid that bends and stretches as it does.
     rigidity = GRAVITY * cloth.mass / cloth.areas.sum() * cloth.bending_length**3
     solid = np.sqrt(12 * rigidity / STRETCH)
