@@ -7,7 +7,7 @@ axes:
   objects:
     block:
       mass: {range: [0.02, 0.04], reason: Pine and beech blocks look alike under their paint.}
-      friction: {range: [0.4, 0.6], reason: Paint is slicker when it is new.}
+      friction: {range: [0.5, 0.7], reason: Paint is slicker when it is new.}
   lift: {range: [0.06, 0.1], reason: Operators do not all carry at one height.}
   tempo: {range: [0.9, 1.1], reason: Progress should be read from the pictures and not from the clock.}
   start_pose: {range: [0, 0.08], reason: A real arm is never left quite at home.}

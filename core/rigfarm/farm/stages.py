@@ -13,7 +13,7 @@ from rigfarm.farm.wire import Parcel
 from rigfarm.model import Asset, Failure, Rollout, attempt_seed, pack
 from rigfarm.optics import draw_appearance
 from rigfarm.registry import Registry
-from rigfarm.simulate import LocalExpert, Qualification, execute, qualify
+from rigfarm.simulate import LocalExpert, Qualification, execute, qualify, require
 from rigfarm.verify import audit, judge
 
 _installed = cache(Registry)
@@ -44,8 +44,10 @@ def qualified(job: Job) -> Qualification:
 
 
 def vet(job: Job) -> None:
-    """Raise `InputError` for a job that cannot be laid out or filmed. Building one episode finds that out."""
-    rig = job.model(attempt_seed(job.seed, 0)).rig
+    """Raise `InputError` for a job that cannot be laid out or filmed, or whose robots cannot be simulated."""
+    model = job.model(attempt_seed(job.seed, 0))
+    require(_installed().simulators[job.simulator], model.but(objects=()))
+    rig = model.rig
     if job.renderer is None:
         return
     if not rig.cameras:
