@@ -38,7 +38,7 @@ def _board(size: Vec3, centre: Vec3, color: Vec3, friction: float) -> tuple[Visu
 
 
 def _points(points: Floats) -> tuple[Vec3, ...]:
-    return tuple(points.reshape(-1, 3).tolist())
+    return tuple((x, y, z) for x, y, z in points.reshape(-1, 3).tolist())
 
 
 def _seat(name: str, height: float) -> dict[str, Frame]:

@@ -35,7 +35,7 @@ def pour(request: Pour, stage: Stage) -> Iterator[list[Leg]]:
 
     handiest = sorted(
         ((turn, heading) for turn in angles for heading in angles),
-        key=lambda way: sum(map(arm.awkwardness, poses(*way, tilts[[0, -1]]))),
+        key=lambda way: sum(arm.awkwardness(pose) for pose in poses(way[0], way[1], tilts[[0, -1]])),
     )
     for gap in GAPS:
         for turn, heading in handiest[:MOST_TRIES]:
