@@ -11,14 +11,16 @@ from rigfarm.model import Arm, Cloth, Floats, Gripper, apply, rotation_about, tr
 from rigfarm.motion.paths import UP
 from rigfarm.motion.stage import Stage
 
-SPAN = 0.05
+SPAN = 0.054
 """Metres between the jaws as they come down."""
-OUTSIDE = 0.012
+OUTSIDE = 0.009
 """Metres from the edge to the outer jaw's face."""
 CLEARANCE = 0.0012
 """Metres between the table and the outer fingertip, which must not touch it."""
 PRESSED = 0.65
 """The share of its thickness to which the inner fingertip presses the cloth."""
+TILTED = 0.025
+"""Metres between the jaws below which the tool tilts no further."""
 BAND = 0.03
 """Metres either side of a pinch within which the cloth is looked at."""
 TIP = 0.0005
@@ -127,7 +129,7 @@ def pinch_poses(stage: Stage, arm: str, edge: Edge, place: float, rotation: Floa
 
     def pose(width: float) -> Floats:
         # The outer fingertip is the lower, so that it meets every layer.
-        tilted = leaning(edge.inward, (PRESSED * edge.stack - CLEARANCE) / max(width, SPAN / 2)) @ rotation
+        tilted = leaning(edge.inward, (PRESSED * edge.stack - CLEARANCE) / max(width, TILTED)) @ rotation
         return tips_at(stage, arm, outer + (SPAN - width / 2) * edge.inward + CLEARANCE * UP, tilted, width)
 
     return pose(SPAN), pose(shut_width(gripper, edge))
