@@ -17,6 +17,8 @@ from rigfarm.motion import Kinematics, downward_poses, kinematics_of
 
 CELL = 0.03
 TILTS = np.radians([30, 0, 50])
+FIVE_JOINT_TILTS = np.radians([20, 0])
+"""An arm with five joints leans only away from itself: the more it leans, the fewer turns of an object suit it."""
 BASE_CLEARANCE = 0.05
 CARRY_CLEARANCE = 0.02
 
@@ -62,5 +64,5 @@ class ReachMap:
             return False
         return any(
             all(arm.solve(downward_poses(arm, point, tilt)[0], arm.home) is not None for point in points)
-            for tilt in TILTS
+            for tilt in (TILTS if arm.size >= 6 else FIVE_JOINT_TILTS)
         )

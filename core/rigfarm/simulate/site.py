@@ -170,7 +170,7 @@ class _Search:
                 f'No part of the table has room for "{self._task.name}" where the rig "{self._rig.name}" reaches and '
                 "all its fixed cameras see. Check the table's height, centre and size, and where the cameras point."
             )
-        if share < 0.9:
+        if share < 0.8:
             log.warning("Only about %.0f%% of the objects' ranges are both within reach and in view.", 100 * share)
         x, y, yaw, spread = best
         return Site((x, y), yaw, spread)
