@@ -8,7 +8,7 @@ from rigfarm.model.links import Link
 from rigfarm.model.rig import Rig
 
 LONGEST_PHYSICS_STEP = 0.002
-LONGEST_CLOTH_STEP = 0.006
+LONGEST_CLOTH_STEP = 0.005
 """A step with cloth costs fifty times as much, and is taken implicitly."""
 
 

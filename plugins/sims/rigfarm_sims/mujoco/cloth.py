@@ -12,7 +12,7 @@ OPTIONS = {"integrator": "discrete", "tolerance": "1e-5", "iterations": "30"}
 # A contact is as stiff as what touches is heavy, and a vertex weighs a third of a gram. So it starts soft, as a pile
 # does, which keeps it from chattering, and is a hundred times as stiff 1.5 mm in.
 PILE = {"solref": "0.014 1", "solimp": "0.96 0.9997 0.0015"}
-STRETCH, SHEAR = 100.0, 4.0
+STRETCH, SHEAR = 60.0, 4.0
 """Newtons for each metre of width. Woven cloth shears easily; a sheet that does not kinks like paper."""
 DAMPING = 0.01
 """Seconds."""
