@@ -9,11 +9,9 @@ axes:
   objects:
     cup_a: &paper
       mass: {range: [0.006, 0.008], reason: Cups of one size come in several weights of paper.}
-      friction: {range: [0.5, 0.7], reason: Some are waxed and some are not.}
     cup_b: *paper
   lift: {range: [0.06, 0.1], reason: Operators do not all carry at one height.}
   tempo: {range: [0.9, 1.1], reason: Progress should be read from the pictures and not from the clock.}
-  start_pose: {range: [0, 0.08], reason: A real arm is never left quite at home.}
   wording:
     reason: People ask for one thing in many ways.
     choices:
