@@ -139,10 +139,10 @@ def test_the_head_comes_off_at_five_newtons(plain_mujoco):
     assert pull == pytest.approx(5, abs=0.2)
 
 
-def test_a_lid_is_lifted_in_two_pulls_stays_up_and_is_lowered():
+def test_a_lid_is_moved_twice_in_one_grip_stays_up_and_is_lowered():
     expert = """
 lid = thing.part("lid")
-yield arm.pull(lid, opening=0.4, let_go=False)
+yield arm.pull(lid, opening=1.2, let_go=False)
 yield arm.turn(lid, angle=1.0)
 yield world.wait(1)
 assert abs(lid.position - 1) < 0.02
