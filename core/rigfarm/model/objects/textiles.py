@@ -33,7 +33,7 @@ class Towel(ObjectSpec):
     size: tuple[Side, Side] = (0.28, 0.28)
     thickness: float = Field(default=0.004, ge=0.004, le=0.008)
     mass: float = Field(default=0.035, ge=0.005, le=0.5)
-    friction: float = Field(default=0.65, gt=0, le=2)
+    friction: float = Field(default=0.55, gt=0, le=2)
     """Of the towel on itself."""
     color: Color = (0.27, 0.5, 0.7)
     stripe_color: Color = (0.95, 0.94, 0.9)
