@@ -17,8 +17,8 @@ arms:
     grip: {force: 6}
 cameras:
   cam_head: {xyz: [0.1, 0, 0.72], look_at: [0.46, 0, 0], focal: 400}
-  cam_left_wrist: {parent: left/left_hand_C_MC, xyz: [0.05, 0, -0.01], look_at: [0.1, 0, 0.11], up: [-1, 0, 0], focal: 330}
-  cam_right_wrist: {parent: right/right_hand_C_MC, xyz: [0.05, 0, -0.01], look_at: [0.1, 0, 0.11], up: [-1, 0, 0], focal: 330}
+  cam_left_wrist: {parent: left/left_hand_C_MC, xyz: [0.075, 0.025, 0], look_at: [0.095, -0.01, 0.11], up: [-1, 0, 0], focal: 330}
+  cam_right_wrist: {parent: right/right_hand_C_MC, xyz: [0.075, -0.025, 0], look_at: [0.095, 0.01, 0.11], up: [-1, 0, 0], focal: 330}
 table: {centre: [0.56, 0], size: [0.8, 1.4]}
 workspace: {centre: [0.45, 0]}
 servos: {feed_forward: dynamics}

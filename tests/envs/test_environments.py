@@ -132,3 +132,8 @@ def test_bad_options_name_the_choices(farm):
         dm_control.RigfarmEnv(**BLIND, farm=farm)
     with pytest.raises(InputError, match="has no episode 3"):
         dm_control.RigfarmEnv(farm=farm).reset(episode=3)
+
+
+def test_each_episode_tells_its_own_instruction():
+    environment = gymnasium.make(ID, **BLIND)
+    assert len({environment.reset(seed=seed)[1]["task"] for seed in range(8)}) > 1

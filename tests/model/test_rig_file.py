@@ -66,3 +66,8 @@ def test_yaml_beyond_the_limits_is_refused(tmp_path, content):
     (tmp_path / "big.yaml").write_text(content)
     with pytest.raises(InputError, match="levels deep"):
         read_yaml(tmp_path / "big.yaml")
+
+
+def test_on_and_no_are_names_and_still_serve_as_truth_values(registry, tmp_path):
+    (tmp_path / "rig.yaml").write_text("extends: piper-dual\ncameras: {no: {xyz: [0, 0, 1], placeholder: on}}")
+    assert registry.rig(tmp_path / "rig.yaml").placeholders == ("no",)

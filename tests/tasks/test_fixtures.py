@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from episodes import causes, executed, installed, run, task_named
 from rigfarm.errors import InputError
-from rigfarm.model import Hose, Pose, forward_kinematics, joints_of
+from rigfarm.model import Hose, Pose, apply, forward_kinematics, joints_of, matrices
 from rigfarm.model.axes import Axes, changed
 from rigfarm.model.goal.working import Over, PartAt, PartReached, StillHeld
 from rigfarm.model.objects.furniture import Button, Cabinet, HingedBox
@@ -21,6 +21,7 @@ from rigfarm.model.objects.joinery import board, tube
 from rigfarm.model.objects.plants import FlowerPot
 from rigfarm.model.objects.plumbing import Faucet, SprayHead
 from rigfarm.motion import Stage, setpoints
+from rigfarm.optics import morphs_of
 from rigfarm.simulate import load_task
 from rigfarm.verify import audit, judge
 
@@ -253,3 +254,14 @@ def test_a_hose_leaves_its_dock_and_enters_its_head_along_their_axes():
     steps = np.diff(path, axis=0)[[0, -1]]
     assert path[[0, -1]] == pytest.approx(np.array([dock[:3, 3], head[:3, 3]]))
     assert steps / np.linalg.norm(steps, axis=1)[:, None] == pytest.approx(np.array([dock, head])[:, :3, 2], abs=0.03)
+
+
+def test_water_falls_from_the_nozzle_exactly_while_the_lever_is_past_its_mark(watering):
+    rollout = watering.rollout
+    lever = rollout.trace.qpos[: rollout.steps, list(joints_of(rollout.model.links)).index("faucet/lever")]
+    water = morphs_of(rollout)[-1]
+    drawn = [len(water.at(step).faces) > 0 for step in range(rollout.steps)]
+    assert drawn == (lever >= math.radians(17.5)).tolist() and any(drawn) and not all(drawn)
+    points = apply(matrices(rollout.poses("head")[rollout.steps - 1]), water.at(rollout.steps - 1).vertices)
+    landing = points[points[:, 2] < rollout.model.rig.table.height + 0.001].mean(axis=0)
+    assert landing == pytest.approx(rollout.poses("flowers")[-1, :3], abs=0.04)

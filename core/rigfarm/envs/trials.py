@@ -79,7 +79,9 @@ class Trials:
             own_seed = self._seed_of(_whole("episode", episode))
         else:
             raise InputError("Give `attempt` or `episode`, not both.")
-        self._episode, self.verdict = _Episode(own_seed, Clock(self._job.model(own_seed), self._simulator)), None
+        model = self._job.model(own_seed)
+        self._episode, self.verdict = _Episode(own_seed, Clock(model, self._simulator)), None
+        self.instruction = model.instruction
         return own_seed
 
     def _seed_of(self, episode: int) -> int:
@@ -135,7 +137,8 @@ class Trials:
         if step != episode.drawn:
             model, renderer = episode.clock.model, self._renderers[self._job.renderer or self.rig.defaults.renderer]
             episode.appearance = episode.appearance or draw_appearance(self._look, model, self._job.scene, episode.seed)
-            episode.drawn, episode.pictures = step, draw(renderer, model, episode.appearance, episode.seen[step])
+            episode.drawn = step
+            episode.pictures = draw(renderer, model, episode.appearance, episode.seen[step], episode.seen[:step])
         return episode.pictures
 
     def _checked(self, action: ArrayLike) -> Array:

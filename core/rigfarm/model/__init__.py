@@ -11,7 +11,7 @@ from rigfarm.model.data import Array, Data, Floats, Mat3, Mat4, Name, Vec2, Vec3
 from rigfarm.model.display import Display
 from rigfarm.model.episode import EpisodeModel
 from rigfarm.model.failure import Failure
-from rigfarm.model.fittings import Hose, Magnet
+from rigfarm.model.fittings import DOCK, Hose, Magnet
 from rigfarm.model.goal import Goal
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import (
@@ -56,6 +56,7 @@ from rigfarm.model.transforms import Pose, apply, invert, look_at, matrices, rot
 
 __all__ = [
     "CONTACT",
+    "DOCK",
     "TABLE",
     "WORLD",
     "Arm",

@@ -21,6 +21,17 @@ class Magnet(Data):
     """Newtons at which it lets go. The weight of an object that hangs from it counts towards them."""
 
 
+class Spray(Data):
+    """Water, which is only drawn."""
+
+    nozzle: str
+    """The part that it leaves, along -z."""
+    valve: str
+    """The part of the object with the dock that turns it on."""
+    opens: float
+    """The position of that part from which it runs."""
+
+
 class Hose(Data):
     """A line from an object's origin to the dock of another. It is drawn, and takes no part in the physics."""
 
@@ -28,6 +39,7 @@ class Hose(Data):
     """The object with the dock, out of which the hose is drawn as far as is needed."""
     radius: PositiveFloat
     material: Material
+    spray: Spray | None = None
 
     @staticmethod
     def path(world_from_dock: Floats, world_from_object: Floats, points: int = 24) -> Floats:

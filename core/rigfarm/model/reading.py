@@ -40,6 +40,10 @@ def read_text(path: Path, max_bytes: int) -> str:
 class _Loader(yaml.SafeLoader):
     """Refuses what would be misread in silence, or would exhaust memory."""
 
+    def construct_yaml_bool(self, node: yaml.ScalarNode) -> Any:
+        # YAML 1.1 takes `on` and `no` for truth values, even as names. A field that wants one still gets it.
+        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
     def construct_document(self, node: yaml.Node) -> Any:
         # Aliases count each time that they are used, which is what they cost whoever walks the result.
         pending, count = [(node, 0)], 0
@@ -63,6 +67,9 @@ class _Loader(yaml.SafeLoader):
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
                 seen.add(key.value)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from rigfarm.model.data import Floats
-from rigfarm.model.fittings import DOCK, Handle, Hose, Magnet
+from rigfarm.model.fittings import DOCK, Handle, Hose, Magnet, Spray
 from rigfarm.model.item import Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import lathe
@@ -23,6 +23,7 @@ SEAT = 0.004
 """Metres of the spout's mouth that have no collider, so that a docked head rests on its magnet alone."""
 DECK, VALVE = 0.006, 0.055
 """The heights of the plate and of the valve on it."""
+SPRAY = Spray(nozzle="nozzle", valve="lever", opens=np.radians(17.5))
 
 
 class Faucet(Bounded):
@@ -133,5 +134,5 @@ class SprayHead(Bounded):
             parts={"nozzle": Frame(link=name, pose=Pose.at((0, 0, end), (np.pi, 0, 0)))},
             handles=(Handle(link=name, side=(1, 0, 0), round_about=(0, 0, 1)),),
             magnet=Magnet(to=self.docked, force=self.magnet) if self.docked else None,
-            hose=Hose(to=self.docked, radius=0.006, material=RUBBER) if self.docked else None,
+            hose=Hose(to=self.docked, radius=0.006, material=RUBBER, spray=SPRAY) if self.docked else None,
         )

@@ -9,12 +9,13 @@ from rigfarm.optics.morphs.dents import dent_morphs, is_soft
 from rigfarm.optics.morphs.display import display_morphs
 from rigfarm.optics.morphs.hose import hose_morph
 from rigfarm.optics.morphs.morph import Morph
+from rigfarm.optics.morphs.spray import spray_morph
 
 __all__ = ["Morph", "morphs_of", "rigid_links"]
 
 
 def morphs_of(rollout: Rollout) -> list[Morph]:
-    """Cloths, displays, hoses and soft links, over the steps that are delivered."""
+    """Cloths, displays, hoses, water and soft links, over the steps that are delivered."""
     morphs = [morph for link in rollout.model.links if is_soft(link) for morph in dent_morphs(rollout, link)]
     for item in rollout.model.objects:
         if item.cloth:
@@ -23,6 +24,8 @@ def morphs_of(rollout: Rollout) -> list[Morph]:
             morphs += display_morphs(rollout, item, item.display)
         if item.hose:
             morphs.append(hose_morph(rollout, item, item.hose))
+        if item.hose and item.hose.spray and (water := spray_morph(rollout, item, item.hose, item.hose.spray)):
+            morphs.append(water)
     return morphs
 
 

@@ -2,8 +2,7 @@
 
 import xml.etree.ElementTree as ET
 
-from rigfarm.model import EpisodeModel, Pose, joints_of, transform
-from rigfarm.model.fittings import DOCK
+from rigfarm.model import DOCK, EpisodeModel, Pose, joints_of, transform
 from rigfarm_sims.mujoco.elements import add, placed
 
 POLE = 0.008
