@@ -1,8 +1,8 @@
-"""What keeps objects and their parts in place: magnetic docks, and dry friction in joints."""
+"""Magnetic docks."""
 
 import xml.etree.ElementTree as ET
 
-from rigfarm.model import DOCK, EpisodeModel, Pose, joints_of, transform
+from rigfarm.model import DOCK, EpisodeModel, Pose, transform
 from rigfarm_sims.mujoco.elements import add, placed
 
 POLE = 0.008
@@ -11,8 +11,6 @@ RANGE = 0.002
 """Metres of air across which it still pulls."""
 FRICTION = (0.8, 0.8, POLE / 2, POLE / 2, POLE / 2)
 FIRM = {"solref": (0.004, 1), "solimp": (0.99, 0.99, 0.001)}
-# With MuJoCo's default a button sinks a centimetre a second under its own weight.
-DRY = {"solreffriction": "0.004 1", "solimpfriction": "0.9999 0.9999 0.001"}
 
 
 def add_magnets(root: ET.Element, model: EpisodeModel) -> None:
@@ -29,7 +27,3 @@ def add_magnets(root: ET.Element, model: EpisodeModel) -> None:
             add(bodies[dock.link], "geom", name=plate, type="box", size=(POLE,) * 3, **placed(behind), **apart)
             law = {"adhesion": magnet.force, "gap": RANGE, "condim": 6, "friction": FRICTION}
             add(next(root.iterfind("contact")), "pair", geom1=ball, geom2=plate, **law, **FIRM)
-    loose = joints_of(link for item in model.objects for link in item.links)
-    for joint in root.iterfind(".//body/joint"):
-        if joint.attrib["name"] in loose:
-            joint.attrib.update(DRY)

@@ -31,6 +31,8 @@ COLLIDER_GROUP = 3
 # With MuJoCo's default softness a dropped paper cup passes through another, and a pinched object creeps.
 OPTIONS = {"integrator": "implicitfast", "cone": "elliptic", "impratio": 10}
 STIFF = {"solref": (0.004, 1), "solimp": (0.95, 0.99, 0.001)}
+# With MuJoCo's default friction in joints, a button sinks a centimetre a second under its own weight.
+DRY = {"solreffriction": "0.004 1", "solimpfriction": "0.9999 0.9999 0.001"}
 TWIST_FRICTION = 0.004
 """Metres. It stands in for the patch that a real pad presses flat, where two rigid shapes meet in a point."""
 
@@ -82,6 +84,9 @@ def physics_xml(model: EpisodeModel, resting: Floats | None = None) -> ET.Elemen
     contact = add(root, "contact")
     for first, second in ignored_pairs(model):
         add(contact, "exclude", body1=first, body2=second)
+    loose = joints_of(link for item in model.objects for link in item.links)
+    for joint in root.iterfind(".//body/joint"):
+        joint.attrib.update(DRY if joint.attrib["name"] in loose else {})
     add_magnets(root, model)
     add_cloths(root, model)
     _drive(root, list(joints_of(model.links).values()))
