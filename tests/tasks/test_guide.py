@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from episodes import causes, run
-
 from rigfarm.simulate import load_task
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rigfarm.farm.job import Job
 
 _MAX_BYTES = 256 << 20
-_PACKAGES = ("numpy", "scipy", "mujoco", "pin", "numba", "av")
+_PACKAGES = ("numpy", "scipy", "mujoco", "pybullet", "pin", "numba", "av")
 _FLAGS = {"simulator": "--sim"}
 
 
@@ -42,7 +42,7 @@ class Manifest(Data):
             options=options,
             skins={arm.name: arm.skin for arm in job.rig.arms},
             hashes={"task": job.task.digest(), "rig": job.rig.digest(), "scene": job.scene and job.scene.digest()},
-            packages={name: metadata.version(name) for name in (*sorted(plugins), *_PACKAGES)},
+            packages={name: version for name in (*sorted(plugins), *_PACKAGES) if (version := _version(name))},
             **inputs,
         )
 
@@ -87,3 +87,10 @@ def _shown(value: Any) -> str:
         case [width, height]:
             return f"{width}x{height}"
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def _version(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None

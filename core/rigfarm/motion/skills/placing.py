@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -16,8 +17,8 @@ from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
 from rigfarm.motion.ways import ways
 
-HOVER = 0.03
-"""Metres between the load and the top of where it goes, before it is lowered."""
+HOVER, TIGHT_HOVER = 0.03, 0.012
+"""Metres between the load and the top of where it goes, before it is lowered: usually, and at least."""
 GAP = 0.0015
 """Metres above its support at which an object is let go, so that a stiff arm never presses on it."""
 MARGIN = 0.003
@@ -45,7 +46,8 @@ def place(request: Place, stage: Stage) -> Iterator[list[Leg]]:
     if not spots(stage, request, 0):
         raise NoPlan("no_placement", f"{target} is shut")
     held = stage.held[name]
-    for landing in landings(stage, request):
+    # A grasp was chosen by looking ahead with the usual room, but the load never lies in the hand quite as planned.
+    for landing in chain(landings(stage, request), landings(stage, request, TIGHT_HOVER, TURNS)):
         release = np.array([landing.lower[-1], landing.retreat[0]])
         yield [
             *travel(stage, name, landing.lower[0], "carry"),
@@ -74,7 +76,7 @@ def is_hollow(item: Item, part: str | None) -> bool:
     return bool(item.cavity and (frame is None or frame.link == item.cavity.link))
 
 
-def landings(stage: Stage, request: Place) -> Iterator[Landing]:
+def landings(stage: Stage, request: Place, room: float = HOVER, turns: int = TURNS // 2) -> Iterator[Landing]:
     """Ways to set the load down level, turned about the vertical as suits the arm best."""
     name, arm, held = request.arm, stage.arms[request.arm], stage.held[request.arm]
     level, corners = _levelled(stage.pose_of(held.object)[:3, :3]), stage.corners[held.object]
@@ -82,12 +84,12 @@ def landings(stage: Stage, request: Place) -> Iterator[Landing]:
     underside = float((corners @ level[2]).min())
     radius = float(np.linalg.norm((corners - middle) @ level[:2].T, axis=1).max())
     for spot in spots(stage, request, radius):
-        hovers, depth = [], spot.top + HOVER - spot.floor
+        hovers, depth = [], spot.top + room - spot.floor
         for turn in np.arange(TURNS) * 2 * np.pi / TURNS:
             rotation = rotation_about(UP, turn) @ level
-            origin = (*(spot.xy - (rotation @ middle)[:2]), spot.top + HOVER - underside)
+            origin = (*(spot.xy - (rotation @ middle)[:2]), spot.top + room - underside)
             hovers.append(transform(origin, rotation) @ invert(held.tool_from_object))
-        for hover in sorted(hovers, key=arm.awkwardness)[: TURNS // 2]:
+        for hover in sorted(hovers, key=arm.awkwardness)[:turns]:
             command = reach(arm, hover, stage.commands[name])
             if command is not None and (landing := _land(stage.copy(), name, command, hover, depth)):
                 yield landing
