@@ -92,7 +92,9 @@ def test_a_lifted_towel_drops_when_the_fingers_lose_their_friction(aloft, fricti
     fingers = [model.body(link).id for arm in rollout.model.rig.arms for jaw in arm.jaws for link in jaw]
     model.geom_friction[np.isin(model.geom_bodyid, fingers)] *= friction / 1.2
     mujoco.mj_step(model, data, round(1.5 / model.opt.timestep))
-    assert (data.flexvert_xpos[:, 2].max() < 0.06) == drops
+    geoms = data.contact.geom[(data.contact.flex >= 0).any(axis=1)].max(axis=1)
+    touched = set(model.geom_bodyid[geoms[geoms >= 0]]) - {model.body("table").id}
+    assert touched == (set() if drops else set(fingers))
 
 
 def test_the_judge_fails_a_crumpled_towel():
