@@ -19,7 +19,7 @@ def test_it_is_stored_whole_and_stays_where_it_is_put(registry, piper_dual, kind
     assert unpack(type(item), text, lambda digest: assets[digest].to_bytes()) == item
     if item.hose:
         pytest.skip("it lives in a dock")
-    assert item.corners[:, 2].min() == pytest.approx(0, abs=0.002)
+    assert item.corners[:, 2].min() == pytest.approx(item.cloth.thickness / 2 if item.cloth else 0, abs=0.002)
     model = EpisodeModel(rig=piper_dual, objects=(item.at(Pose(xyz=(0.5, 0, 0))),), instruction="")
     rollout = Clock(model, registry.simulators["mujoco"]).finish()
     assert audit(rollout) == []

@@ -29,7 +29,7 @@ def test_an_object_too_wide_for_the_jaws_has_no_grasp(piper_dual):
 
 def test_an_object_too_heavy_for_friction_is_not_lifted(piper_dual):
     task = task_named("place-block")
-    task = task.but(objects={**task.objects, "block": task.objects["block"].but(mass=4)})
+    task = task.but(objects={**task.objects, "block": task.objects["block"].but(mass=4)}, axes={})
     assert causes(task, run(task, piper_dual)) == ["grasp_failed"]
 
 

@@ -71,11 +71,13 @@ def _figures(values: Any) -> Any:
     return (np.round(values, 3) + 0.0).tolist()
 
 
-def _fixed_points(rig: Rig) -> Floats:
+def _fixed_shapes(rig: Rig) -> list[Floats]:
+    """The vertices of each shape that cannot move."""
     world_from, body = forward_kinematics(rig.links, {}), rigid_bodies(rig.links)
     fixed = [link for link in rig.links if body[link.name] == WORLD]
-    shapes = [apply(world_from[link.name], vertices_of(link.colliders or link.visuals)) for link in fixed]
-    return np.concatenate([np.zeros((1, 3)), *shapes])
+    return [
+        apply(world_from[link.name], vertices_of([shape])) for link in fixed for shape in link.colliders or link.visuals
+    ]
 
 
 def _headings(rig: Rig) -> tuple[float, ...]:
@@ -86,13 +88,13 @@ def _headings(rig: Rig) -> tuple[float, ...]:
 
 def _beside(rig: Rig, height: float, length: float) -> Floats:
     """The x and y of a standing robot's body, around the table's height."""
-    fixed = _fixed_points(rig)
-    return fixed[np.abs(fixed[:, 2] - height) < 0.3 * length, :2]
+    near = [each for each in _fixed_shapes(rig) if each[:, 2].min() - 0.3 * length < height < each[:, 2].max() + 0.1]
+    return np.concatenate([np.zeros((0, 3)), *near])[:, :2]
 
 
 def _table_height(rig: Rig, length: float) -> tuple[float, bool]:
     """The height, and whether the robot stands beside the table and not on it."""
-    foot = float(_fixed_points(rig)[:, 2].min())
+    foot = min([0.0, *(float(each[:, 2].min()) for each in _fixed_shapes(rig))])
     shoulder = float(np.mean([kinematics_of(rig, arm).shoulder[2] for arm in rig.arms]))
     if shoulder - foot > TALL * length:
         return round(shoulder - min(WORKING_DEPTH * length, DEEPEST), 2), True

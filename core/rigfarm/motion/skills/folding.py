@@ -32,6 +32,8 @@ DROP = 0.014
 """Metres between the fingertips and the folded cloth as they let go."""
 RELEASED, WIPE = 0.045, 0.045
 """Metres that the jaws open to, and that they move on meanwhile, so that the rear one tips the hem forwards."""
+STROKE, STROKE_INSET, STROKE_DIP = 0.09, 0.02, 0.003
+"""Metres: the length of the smoothing stroke, how far it is from the open side, and how much lower than the release."""
 PINCH_LEANS, CARRY_LEANS = np.radians([0, 6, 12, 20, 30]), np.radians([0, 15, 30, 45, 60])
 
 
@@ -42,7 +44,8 @@ def fold(request: Fold, stage: Stage) -> Iterator[list[Leg]]:
     length = max(edge.depth for edge in edges)
     for edge in (edge for edge in edges if edge.depth * OBLONG > length):
         if legs := _fold(stage, request.arm, request.object, edge, sum(edge.ends) / 2):
-            yield [*travel(stage, request.arm, legs[0].path[0], "reach"), *legs]
+            stroke = _smoothing(stage.arms[request.arm], request.object, edge, legs[-1].path[-1])
+            yield [*travel(stage, request.arm, legs[0].path[0], "reach"), *legs, *stroke]
     raise NoPlan("unreachable", f'arm "{request.arm}" cannot take an end of {request.object} to the other')
 
 
@@ -77,6 +80,10 @@ def _edges(stage: Stage, arms: Sequence[str], thing: str) -> list[Edge]:
             raise NoPlan("no_grasp", why)
     vertices = stage.cloth[stage.model.cloth_rows(thing)]
     away = vertices.mean(axis=0) - np.mean([stage.arms[name].shoulder for name in arms], axis=0)
+    if len(arms) == 2:
+        # Two arms face square to the line between them, wherever along it the cloth lies.
+        between = np.subtract(*(stage.arms[name].shoulder for name in arms))
+        away -= between * (away @ between) / max(between @ between, 1e-9)
     return sorted(edges_of(cloth, vertices), key=lambda edge: -float(edge.inward @ away))
 
 
@@ -115,6 +122,30 @@ def _fold(stage: Stage, name: str, thing: str, edge: Edge, place: float) -> list
                     Leg("retreat", way_out, CAREFUL_SPEED, touches=(thing,)),
                 ]
     return []
+
+
+def _smoothing(arm: Kinematics, thing: str, edge: Edge, command: Floats) -> list[Leg]:
+    """From above the release, a stroke along the open side of a cloth that was folded already.
+
+    The jaws held the middle of its end, so the corner of a loose layer has been left behind, and often stands up.
+    """
+    assert arm.arm.gripper
+    if edge.stack < 1.5 * edge.cloth.thickness:
+        return []
+    rest, (first, last) = edge.cloth.mesh.vertices[:, :2], edge.ends
+    corners = ((rest == rest.min(axis=0)) | (rest == rest.max(axis=0))).all(axis=1)
+    side = math.copysign(
+        (last - first) / 2 - STROKE_INSET, edge.vertices[corners].mean(axis=0) @ edge.along - (first + last) / 2
+    )
+    down = (STANDOFF + STROKE_DIP) * UP
+    legs = []
+    for way in (side * edge.along - STROKE * edge.inward, -down, STROKE * edge.inward, down):
+        if (path := line(arm, command, shifted(arm.tool(command), way))) is None:
+            return []
+        path[:, -1] = np.linspace(command[-1], shut_width(arm.arm.gripper, edge), len(path))
+        legs.append(Leg("smooth", path, touches=(thing,)))
+        command = path[-1]
+    return legs
 
 
 def _arch(arm: Kinematics, command: Floats, goal: Floats) -> Floats | None:
