@@ -32,8 +32,9 @@ DROP = 0.014
 """Metres between the fingertips and the folded cloth as they let go."""
 RELEASED, WIPE = 0.045, 0.045
 """Metres that the jaws open to, and that they move on meanwhile, so that the rear one tips the hem forwards."""
-STROKE, STROKE_INSET, STROKE_DIP = 0.09, 0.02, 0.003
-"""Metres: the length of the smoothing stroke, how far it is from the open side, and how much lower than the release."""
+STROKE, STROKE_INSET, STROKE_DIP = 0.09, 0.025, 0.013
+"""Metres: the length of the smoothing stroke, how far it is from the open side, and how far below the release.
+It presses, so as to drag out a ridge that would prop the corner up again."""
 PINCH_LEANS, CARRY_LEANS = np.radians([0, 6, 12, 20, 30]), np.radians([0, 15, 30, 45, 60])
 
 
