@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import cv2
 import numpy as np
 
 from rigfarm.errors import InputError
-from rigfarm.model import Array, Image, Scene, read_text, validate
+from rigfarm.model import Array, Image, Scene, read_text, validate, without_repeats
 
 SCENE_FILE = "scene.json"
 MAX_SCENE_BYTES = 1 << 20
@@ -63,16 +64,8 @@ def write_png(path: Path, rgb: Array) -> None:
 
 
 def _read_json(file: Path) -> dict[str, Any]:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        content: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in content:
-                raise InputError(f'{file}: "{key}" is given twice.')
-            content[key] = value
-        return content
-
     try:
-        content = json.loads(read_text(file, MAX_SCENE_BYTES), object_pairs_hook=without_repeats)
+        content = json.loads(read_text(file, MAX_SCENE_BYTES), object_pairs_hook=partial(without_repeats, file))
     except json.JSONDecodeError as error:
         raise InputError(f"{file}: line {error.lineno}: not JSON: {error.msg}.") from error
     except (RecursionError, ValueError):

@@ -30,7 +30,7 @@ from rigfarm.model.links import (
 )
 from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, vertices_of
 from rigfarm.model.mounting import renamed
-from rigfarm.model.reading import read_text, read_yaml, validate
+from rigfarm.model.reading import read_text, read_yaml, validate, without_repeats
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
 from rigfarm.model.rig import Arm, Channel, Rig
 from rigfarm.model.robot import Gripper, Hand, Humanoid, JawState, Robot
@@ -151,5 +151,6 @@ __all__ = [
     "unpack",
     "validate",
     "vertices_of",
+    "without_repeats",
     "write_atomically",
 ]

@@ -88,6 +88,16 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
+def without_repeats(where: Path | str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object's keys and values, for `object_pairs_hook`. A key that is given twice is refused."""
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in content:
+            raise InputError(f'{where}: "{key}" is given twice.')
+        content[key] = value
+    return content
+
+
 def validate(kind: type[M], content: Any, origin: Path | str) -> M:
     """Check what was read from `origin` against a model."""
     try:

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from rigfarm.errors import suggest
 from rigfarm.model.assets import Image
-from rigfarm.model.camera import Camera
+from rigfarm.model.camera import Camera, opencv_coefficients
 from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
 from rigfarm.model.table import Table
 
@@ -80,9 +80,7 @@ class SceneCamera(Camera):
     @field_validator("distortion")
     @classmethod
     def _opencv(cls, distortion: tuple[float, ...]) -> tuple[float, ...]:
-        if len(distortion) not in (0, 4, 5, 8):
-            raise ValueError(f"{len(distortion)} values; expected k1, k2, p1, p2, then k3, then k4, k5, k6, or none")
-        return distortion
+        return opencv_coefficients(distortion)
 
     @field_validator("parent_from_camera")
     @classmethod

@@ -7,7 +7,7 @@ from rigfarm.simulate.experts import Expert, LocalExpert, PipedExpert
 from rigfarm.simulate.qualification import Qualification, qualify
 from rigfarm.simulate.resolution import Resolution, resolve, resolved
 from rigfarm.simulate.staging import left_out
-from rigfarm.simulate.task_folder import check_expert, load_task
+from rigfarm.simulate.task_folder import load_task
 
 __all__ = [
     "Clock",
@@ -17,7 +17,6 @@ __all__ = [
     "PipedExpert",
     "Qualification",
     "Resolution",
-    "check_expert",
     "execute",
     "left_out",
     "load_task",

@@ -26,7 +26,7 @@ def load_task(folder: Path) -> Task:
     _check_goal(goal, items, folder / "goal.yaml")
     expert = read_text(folder / "expert.py", MAX_EXPERT_BYTES)
     task = Task(**dict(file), name=folder.resolve().name, goal=goal, expert=expert)
-    check_expert(task, folder / "expert.py")
+    _check_expert(task, folder / "expert.py")
     return task
 
 
@@ -50,9 +50,8 @@ def _check_goal(goal: Goal, items: Mapping[str, Item], path: Path) -> None:
             raise InputError(f"{path}: all.{index}.{objection}.")
 
 
-def check_expert(task: Task, path: Path | None = None) -> None:
+def _check_expert(task: Task, origin: Path) -> None:
     """Refuse an expert that is not Python, or that has no `solve`."""
-    origin = path or f"{task.name}/expert.py"
     try:
         tree = ast.parse(task.expert)
     except SyntaxError as error:

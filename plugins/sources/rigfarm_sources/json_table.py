@@ -1,13 +1,14 @@
 """Numbers in JSON and JSON Lines."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Floats
+from rigfarm.model import Floats, without_repeats
 
 MAX_DEPTH = 8
 
@@ -15,16 +16,8 @@ MAX_DEPTH = 8
 def load_json(text: str, where: str) -> Any:
     """The value of a JSON text. `where` begins any message."""
 
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        content: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in content:
-                raise InputError(f'{where}: "{key}" is given twice.')
-            content[key] = value
-        return content
-
     try:
-        return json.loads(text, object_pairs_hook=without_repeats)
+        return json.loads(text, object_pairs_hook=partial(without_repeats, where))
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}: " if "\n" in text else ""
         raise InputError(f"{where}: {line}not JSON: {error.msg} at character {error.colno}.") from error
