@@ -1,12 +1,13 @@
 """What plugins hand over: ordinary objects with these members. Heavy imports belong inside the methods."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from rigfarm.model import EpisodeModel, Floats, Humanoid, Observation, Recording, Rig, Robot, Rollout
-from rigfarm.optics import Appearance, Picture
+from rigfarm.model import EpisodeModel, Floats, Humanoid, Observation, Recording, Rig, Robot, Rollout, Scene
+from rigfarm.optics import Appearance, Look, Picture
 
 
 @dataclass(frozen=True)
@@ -118,3 +119,46 @@ class Agent(Protocol):
     """A model, or a person, that answers the harness."""
 
     name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commission:
+    """What a farm's renderer is asked for."""
+
+    sample: EpisodeModel
+    """One of its episodes, with the cameras at their delivered size."""
+    scene: Scene | None
+    look: Look
+
+
+@runtime_checkable
+class Configurable(Protocol):
+    """A renderer with settings. They are fixed once for a farm, as files that travel with the job."""
+
+    def contract(self, settings: Mapping[str, str], commission: Commission) -> Mapping[str, bytes]:
+        """The files, by name. Raises `InputError` for a setting or a look that it cannot use."""
+
+    def under(self, contract: Mapping[str, bytes]) -> Renderer:
+        """A renderer that draws as those files say."""
+
+
+class Take(Protocol):
+    """One episode as a `Chunked` renderer has drawn it so far."""
+
+    @property
+    def spans(self) -> Sequence[range]:
+        """The steps that each chunk delivers. Together they are every step, once."""
+
+    def frames(self) -> Iterator[Mapping[str, Picture]]:
+        """What `Renderer.render` would give. It may be read many times."""
+
+    def redo(self, chunk: int) -> None:
+        """Draw one chunk again with its next seed. The other chunks' frames stay, though the cuts may move."""
+
+
+@runtime_checkable
+class Chunked(Protocol):
+    """A renderer that draws an episode in chunks, any of which may come out wrong. A reviewer is on by default."""
+
+    def take(self, rollout: Rollout, appearance: Appearance) -> AbstractContextManager[Take]:
+        """Draw every chunk once."""

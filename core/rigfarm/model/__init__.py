@@ -2,6 +2,7 @@
 
 from rigfarm.model.anatomy import fingers_of, hand_tool
 from rigfarm.model.assets import Asset, Image, Mesh, pack, unpack
+from rigfarm.model.behaviour import Behaviour
 from rigfarm.model.camera import Camera
 from rigfarm.model.chance import attempt_seed, random_stream
 from rigfarm.model.cloth import Cloth
@@ -30,12 +31,15 @@ from rigfarm.model.links import (
 )
 from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, vertices_of
 from rigfarm.model.mounting import renamed
+from rigfarm.model.provenance import Provenance
 from rigfarm.model.reading import read_text, read_yaml, validate, without_repeats
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
 from rigfarm.model.rig import Arm, Channel, Rig
 from rigfarm.model.robot import Gripper, Hand, Humanoid, JawState, Robot
 from rigfarm.model.rollout import Observation, Phase, Rollout, Trace
-from rigfarm.model.scene import ColorResponse, Provenance, Scene, SceneCamera, SceneTable
+from rigfarm.model.scene import ColorResponse, Scene, SceneCamera
+from rigfarm.model.scene_frames import Reference
+from rigfarm.model.scene_table import SceneObject, SceneTable
 from rigfarm.model.shapes import (
     Box,
     Capsule,
@@ -62,6 +66,7 @@ __all__ = [
     "Arm",
     "Array",
     "Asset",
+    "Behaviour",
     "Box",
     "Camera",
     "Capsule",
@@ -106,11 +111,13 @@ __all__ = [
     "RecordedArm",
     "RecordedCamera",
     "Recording",
+    "Reference",
     "Rig",
     "Robot",
     "Rollout",
     "Scene",
     "SceneCamera",
+    "SceneObject",
     "SceneTable",
     "Servo",
     "Sphere",

@@ -1,35 +1,22 @@
 """What a recording shows of a real workcell, and how well each part of it is known."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 from scipy.spatial.transform import Rotation
 
-from rigfarm.errors import suggest
 from rigfarm.model.assets import Image
+from rigfarm.model.behaviour import Behaviour
 from rigfarm.model.camera import Camera, opencv_coefficients
 from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
-from rigfarm.model.table import Table
+from rigfarm.model.provenance import Provenance, completed
+from rigfarm.model.scene_frames import Reference
+from rigfarm.model.scene_table import SceneObject, SceneTable
 
 ROUNDING = 0.01
 """How far from orthonormal a rotation may be: that of one typed with three decimals, and some."""
-
-
-class Provenance(Data):
-    """Where a quantity came from."""
-
-    label: Literal["measured", "fitted", "assumed", "unknown"]
-    note: str = ""
-
-
-def _completed(given: Mapping[str, Provenance], needed: Iterable[str], fields: Iterable[str]) -> dict[str, Provenance]:
-    valid = [name for name in fields if name != "provenance"]
-    for name in given:
-        if name not in valid:
-            raise ValueError(f'no field "{name}". {suggest(name, valid)}')
-    return dict.fromkeys(needed, Provenance(label="assumed", note="No origin was given.")) | dict(given)
 
 
 class ColorResponse(Data):
@@ -68,7 +55,7 @@ class SceneCamera(Camera):
     @field_validator("provenance")
     @classmethod
     def _complete(cls, given: Mapping[str, Provenance]) -> dict[str, Provenance]:
-        return _completed(given, ("K", "parent_from_camera"), cls.model_fields)
+        return completed(given, ("K", "parent_from_camera"), cls.model_fields)
 
     @field_validator("K")
     @classmethod
@@ -103,34 +90,15 @@ class SceneCamera(Camera):
         return tuple(map(tuple, matrix.tolist()))
 
 
-class SceneTable(Table):
-    """The real table, as far as it is known."""
-
-    provenance: Mapping[str, Provenance] = Field(default={}, validate_default=True)
-    """By field: at least `height`."""
-
-    def table(self) -> Table:
-        """The table alone."""
-        return Table(**{name: getattr(self, name) for name in Table.model_fields})
-
-    @field_validator("provenance")
-    @classmethod
-    def _complete(cls, given: Mapping[str, Provenance]) -> dict[str, Provenance]:
-        return _completed(given, ("height",), cls.model_fields)
-
-
 class Scene(Data):
     """A real workcell, in the world frame of the rig that it was calibrated with."""
 
     version: Literal[1] = 1
     cameras: Mapping[Name, SceneCamera]
     table: SceneTable = SceneTable()
-    objects: tuple[()] = ()
-    """What stands on the table. Calibration finds no objects, so this is empty."""
-
-    @field_validator("objects", mode="before")
-    @classmethod
-    def _none(cls, objects: Any) -> tuple[()]:
-        if objects:
-            raise ValueError("a scene holds no objects: leave this empty, and name objects in the task")
-        return ()
+    objects: tuple[SceneObject, ...] = ()
+    """What stands on the table."""
+    behaviour: Behaviour | None = None
+    """How the real robot follows its commands."""
+    references: tuple[Reference, ...] = ()
+    """A few moments of the recording, as they were."""

@@ -1,0 +1,45 @@
+"""Rigfarm from Python. Each command of `rigfarm` is a call of one function here.
+
+Bad input raises `InputError`, and work that cannot be done raises `RigfarmError`. Work that only falls short says so
+in its result. Notices go to the `rigfarm` logger. Importing this module is quick: each function loads what it needs.
+"""
+
+from rigfarm.api.arguments import Where, installed
+from rigfarm.api.calibrating import calibrate
+from rigfarm.api.exporting import export
+from rigfarm.api.farming import run
+from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
+from rigfarm.errors import InputError, RigfarmError
+from rigfarm.farm.results import ExportResult, Progress, RunResult
+from rigfarm.installation import Check, Diagnosis, Listing
+
+__all__ = [
+    "Check",
+    "Diagnosis",
+    "ExportResult",
+    "InputError",
+    "Listing",
+    "Progress",
+    "RigfarmError",
+    "RunResult",
+    "Where",
+    "calibrate",
+    "check_rig",
+    "doctor",
+    "export",
+    "fetch_meshes",
+    "list_installed",
+    "new_rig",
+    "rig_schema",
+    "run",
+]
+
+
+def list_installed() -> Listing:
+    """The names that the installed plugins offer."""
+    return Listing.of(installed())
+
+
+def doctor() -> Diagnosis:
+    """Try what Rigfarm and its plugins need from this machine. It touches no network."""
+    return Diagnosis.of(installed)
