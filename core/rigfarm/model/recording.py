@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from rigfarm.model.data import Array, Floats
+from rigfarm.model.rig import Dialect
 
 
 class Frames(Protocol):
@@ -28,6 +29,15 @@ class RecordedArm:
     """Frames x joints, in radians or metres."""
     gripper: Floats | None = None
     """The width between the pads, in metres."""
+    fingers: Floats | None = None
+    """A hand's joints, in place of a width."""
+    commands: Floats | None = None
+    """What `joints` were told after each frame; None where no true commands were recorded."""
+    gripper_commands: Floats | None = None
+    """The same for `gripper`."""
+    guessed: bool = False
+    """True where the readings are shares of each motor's travel, and the travel was taken to be the joint's limits.
+    Each joint's zero may then be off by tenths of a radian, and its scale by a fifth."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +51,8 @@ class RecordedCamera:
     distortion: tuple[float, ...] = ()
     mount: str | None = None
     """The arm that carries it; None for a fixed camera."""
+    mount_known: bool = True
+    """False where the recording and the rig do not say. `mount` is then a guess from the name; the pictures decide."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,3 +64,10 @@ class Recording:
     cameras: Mapping[str, RecordedCamera]
     fps: float | None = None
     """None for stills."""
+    instruction: str | None = None
+    episode: int = 0
+    """Its number in the dataset that it came from."""
+    notices: tuple[str, ...] = ()
+    """What was inferred, repaired or left out, a sentence each, for the user."""
+    dialect: Dialect | None = None
+    """How the dataset that it came from names and scales things; None where the format has no such conventions."""

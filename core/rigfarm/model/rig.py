@@ -75,6 +75,26 @@ class Channel(Data):
     offset: float = 0.0
 
 
+class Keys(Data):
+    """What a LeRobot dataset calls the robot and its features."""
+
+    robot_type: str | None = None
+    """By default the rig's name."""
+    state: str = "observation.state"
+    action: str = "action"
+    cameras: Mapping[str, str] = {}
+    """By a camera's name; by default `observation.images.<name>`."""
+
+
+class Dialect(Data):
+    """The conventions of one dataset, which a farm must share to be trained on with it."""
+
+    rate: int = Field(ge=1, le=500)
+    state_channels: tuple[Channel, ...]
+    action_channels: tuple[Channel, ...]
+    keys: Keys = Keys()
+
+
 class Servos(Data):
     """What happens between an action and the motors."""
 
