@@ -10,8 +10,10 @@ from scipy.spatial.transform import Rotation
 from rigfarm.model.assets import Image
 from rigfarm.model.behaviour import Behaviour
 from rigfarm.model.camera import Camera, opencv_coefficients
+from rigfarm.model.corrections import Corrections
 from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
 from rigfarm.model.provenance import Provenance, completed
+from rigfarm.model.rig import Rig
 from rigfarm.model.scene_frames import Reference
 from rigfarm.model.scene_table import SceneObject, SceneTable
 
@@ -102,3 +104,9 @@ class Scene(Data):
     """How the real robot follows its commands."""
     references: tuple[Reference, ...] = ()
     """A few moments of the recording, as they were."""
+    corrections: Corrections = Corrections()
+    """How the real robots differ from the rig."""
+
+    def corrected(self, rig: Rig) -> Rig:
+        """The rig as it really stands. Its joints are true angles, and its channels give the real robot's readings."""
+        return self.corrections.applied(rig)
