@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from rigfarm.model import EpisodeModel, Floats, Humanoid, Observation, Recording, Rig, Robot, Rollout, Scene
+from rigfarm.model.conversation import Conversation, Price, Reply
 from rigfarm.optics import Appearance, Look, Picture
 
 
@@ -114,11 +115,28 @@ class Source(Protocol):
         """The recording, in metres and radians. Raises `InputError` for one that cannot be used."""
 
 
+class Respondent(Protocol):
+    """An agent that is ready to be asked. It keeps nothing between replies, and several threads may ask at once."""
+
+    @property
+    def price(self) -> Price | None:
+        """None where it is unknown."""
+
+    def reply(self, conversation: Conversation) -> Reply:
+        """The next turn. Raises `Unanswered` if none came, and `InputError` for a key or setting that was refused."""
+
+
 @runtime_checkable
 class Agent(Protocol):
-    """A model, or a person, that answers the harness."""
+    """A model, or a person, that answers the reviewer and the harness."""
 
     name: str
+
+    def connect(self, settings: Mapping[str, str], folder: Path) -> Respondent:
+        """Call this before any other work: it raises `InputError` for a missing key, package or a bad setting.
+
+        It is quick, writes nothing and touches no network. The respondent may later keep files in `folder`.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
