@@ -42,6 +42,8 @@ def assemble(file: RigFile, path: Path, load_robot: LoadRobot) -> Rig:
             state_channels=state,
             action_channels=action,
             defaults=file.defaults,
+            conventions=file.channels,
+            dataset=file.dataset,
         )
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from rigfarm.model.data import Data
+from rigfarm.model.dialect import Dialect
 from rigfarm.model.provenance import Provenance
-from rigfarm.model.rig import Dialect, Rig
+from rigfarm.model.rig import Rig
 
 
 class Behaviour(Data):

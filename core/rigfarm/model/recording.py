@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from rigfarm.model.data import Array, Floats
-from rigfarm.model.rig import Dialect
+from rigfarm.model.dialect import Dialect
 
 
 class Frames(Protocol):
@@ -56,6 +56,15 @@ class RecordedCamera:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Logged:
+    """A training dataset's own numbers, in the channels of its dialect."""
+
+    state: Floats
+    action: Floats
+    """Targets, never deltas. Where none can be read, the next row's state."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recording:
     """Row i of every arm belongs to frame i of every camera."""
 
@@ -67,7 +76,11 @@ class Recording:
     instruction: str | None = None
     episode: int = 0
     """Its number in the dataset that it came from."""
+    episodes: tuple[int, ...] = (0,)
+    """The numbers of all that the same path holds."""
     notices: tuple[str, ...] = ()
     """What was inferred, repaired or left out, a sentence each, for the user."""
     dialect: Dialect | None = None
     """How the dataset that it came from names and scales things; None where the format has no such conventions."""
+    logged: Logged | None = None
+    """Only from a format that policies are trained on. A Scene then gives its farms the dialect."""

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat
 
 from rigfarm.model.camera import Camera
-from rigfarm.model.data import Data, Vec2
+from rigfarm.model.data import Data, Floats, Vec2
+from rigfarm.model.dialect import Conventions, Keys
 from rigfarm.model.links import Frame, Link, subtree
 from rigfarm.model.robot import Gripper, Hand
 from rigfarm.model.table import Table
@@ -73,26 +76,22 @@ class Channel(Data):
     unit: str
     scale: float = 1.0
     offset: float = 0.0
+    curve: tuple[Vec2, ...] = ()
+    """For a gripper that reports its motor: widths, each with the motor's position, which is then the value."""
 
+    def encode(self, value: ArrayLike) -> Floats:
+        """From radians or metres."""
+        if self.curve:
+            value = np.interp(np.asarray(value, float), *np.transpose(self.curve))
+        return self.scale * np.asarray(value, float) + self.offset
 
-class Keys(Data):
-    """What a LeRobot dataset calls the robot and its features."""
-
-    robot_type: str | None = None
-    """By default the rig's name."""
-    state: str = "observation.state"
-    action: str = "action"
-    cameras: Mapping[str, str] = {}
-    """By a camera's name; by default `observation.images.<name>`."""
-
-
-class Dialect(Data):
-    """The conventions of one dataset, which a farm must share to be trained on with it."""
-
-    rate: int = Field(ge=1, le=500)
-    state_channels: tuple[Channel, ...]
-    action_channels: tuple[Channel, ...]
-    keys: Keys = Keys()
+    def decode(self, number: ArrayLike) -> Floats:
+        """To radians or metres."""
+        value = (np.asarray(number, float) - self.offset) / self.scale
+        if not self.curve:
+            return value
+        positions, widths = np.transpose(sorted(knot[::-1] for knot in self.curve))
+        return np.asarray(np.interp(value, positions, widths))
 
 
 class Servos(Data):
@@ -137,6 +136,9 @@ class Rig(Data):
     state_channels: tuple[Channel, ...]
     action_channels: tuple[Channel, ...]
     defaults: Defaults
+    conventions: Conventions = Conventions()
+    """What the channels follow from."""
+    dataset: Keys = Keys()
 
     def arm(self, name: str) -> Arm:
         """The arm with this name."""

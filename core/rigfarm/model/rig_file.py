@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from rigfarm.model.camera import Side, opencv_coefficients
-from rigfarm.model.conventions import Conventions
 from rigfarm.model.data import Data, Name, Vec2, Vec3
+from rigfarm.model.dialect import Conventions, Keys
 from rigfarm.model.links import WORLD
 from rigfarm.model.rig import Defaults, Servos, Workspace
 from rigfarm.model.table import Table
@@ -128,6 +128,7 @@ class RigFile(Data):
     rate: int = Field(default=30, ge=1, le=500)
     """Actions and frames a second."""
     channels: Conventions = Conventions()
+    dataset: Keys = Keys()
     servos: Servos = Servos()
     tempo: float = Field(default=1.0, ge=0.1, le=3)
     """The speed of motions, where 1 is a practised teleoperator's."""
