@@ -1,11 +1,13 @@
-"""Clips as H.264 files that training code can seek in."""
+"""Clips as MP4 files that training code can seek in."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -16,6 +18,15 @@ KEYFRAME_INTERVAL = 10
 QUANTISER = 22
 """A constant one spares x264 the look-ahead of its rate control, which is over a quarter of its time."""
 HISTOGRAM_STRIDE = 4
+ENCODERS = {
+    "h264": ("libx264", {"preset": "ultrafast", "qp": str(QUANTISER), "x264-params": "chromaloc=1"}),
+    "av1": ("libsvtav1", {"preset": "12", "crf": "24", "svtav1-params": "lp=1"}),
+    "hevc": (
+        "libx265",
+        {"preset": "ultrafast", "qp": str(QUANTISER), "x265-params": "log-level=none:pools=none:bframes=0:open-gop=0"},
+    ),
+}
+"""H.264 is the quickest by far. The others are for farms that must merge with a dataset that uses them."""
 # FFmpeg's numbers for what `to_yuv` makes: BT.601's matrix in limited range, over sRGB's primaries and curve. Readers
 # that ignore tags assume this matrix too.
 _COLOR_TAGS = {"colorspace": 6, "color_range": 1, "color_primaries": 1, "color_trc": 13}
@@ -26,23 +37,25 @@ class Video:
     """One camera's clip."""
 
     content: bytes
-    """An MP4 file: H.264, yuv420p, with frame i at exactly i / fps."""
+    """An MP4 file: yuv420p, with frame i at exactly i / fps."""
     frames: int
     histogram: Array
     """3 x 256 counts of the R, G and B values before compression, at every fourth row and column of every frame."""
 
 
 class _Encoder:
-    def __init__(self, path: Path, camera: Camera, fps: int) -> None:
+    def __init__(self, path: Path, size: tuple[int, int], fps: int, format: str) -> None:
         import av
 
+        # SVT-AV1 prints a page for each file unless this says otherwise.
+        os.environ.setdefault("SVT_LOG", "1")
         self._path, self._frames, self._histogram = path, 0, np.zeros((3, 256), np.int64)
         options = {"movflags": "+faststart", "fflags": "+bitexact", "video_track_timescale": str(fps * 512)}
         self._container = av.open(str(path), "w", format="mp4", options=options)
-        settings = {"preset": "ultrafast", "qp": str(QUANTISER), "x264-params": "chromaloc=1"}
-        self._stream = self._container.add_stream("libx264", rate=fps, options=settings)
+        encoder, settings = ENCODERS[format]
+        self._stream = cast("av.VideoStream", self._container.add_stream(encoder, rate=fps, options=settings))
         codec = self._stream.codec_context
-        codec.width, codec.height, codec.pix_fmt = camera.width, camera.height, "yuv420p"
+        codec.width, codec.height, codec.pix_fmt = *size, "yuv420p"
         codec.time_base, codec.gop_size, codec.thread_count = Fraction(1, fps), KEYFRAME_INTERVAL, 1
         for name, value in _COLOR_TAGS.items():
             setattr(codec, name, value)
@@ -69,13 +82,15 @@ class _Encoder:
         self._container.close()
 
 
-def encode_clip(frames: Iterable[Mapping[str, Picture]], cameras: Mapping[str, Camera], fps: int) -> dict[str, Video]:
+def encode_clip(
+    frames: Iterable[Mapping[str, Picture]], cameras: Mapping[str, Camera], fps: int, codec: str = "h264"
+) -> dict[str, Video]:
     """Encode each camera's pictures as they come. The same pictures give the same bytes."""
     # Moving the index to the front, so that browsers can start at once, needs a real file.
     with tempfile.TemporaryDirectory(prefix="rigfarm-") as folder, ExitStack() as stack:
         encoders = {
-            name: stack.enter_context(closing(_Encoder(Path(folder, f"{index}.mp4"), camera, fps)))
-            for index, (name, camera) in enumerate(cameras.items())
+            name: stack.enter_context(closing(_Encoder(Path(folder, f"{n}.mp4"), (it.width, it.height), fps, codec)))
+            for n, (name, it) in enumerate(cameras.items())
         }
         for pictures in frames:
             for name, encoder in encoders.items():
