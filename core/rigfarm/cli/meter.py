@@ -14,6 +14,16 @@ SECONDS_BETWEEN_LINES = 5
 @contextmanager
 def meter() -> Iterator[Callable[[Progress], None]]:
     """A function to report progress to. Nothing shows before its first call, so bad input gets its message alone."""
+    try:
+        with _display() as show:
+            yield show
+    except KeyboardInterrupt:
+        output.tell("Interrupted. Finished episodes are kept, and the same command resumes.")
+        raise
+
+
+@contextmanager
+def _display() -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
         yield _Lines().show
         return

@@ -1,10 +1,13 @@
 """Handing out work and writing what comes back, until there are enough episodes."""
 
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from rigfarm.errors import RigfarmError
+from rigfarm.farm.job import Job
+from rigfarm.farm.origin import Rollouts
 from rigfarm.farm.pool import Pool
 from rigfarm.farm.records import Outcome
 from rigfarm.farm.results import Progress
@@ -14,12 +17,12 @@ from rigfarm.farm.wire import Parcel
 
 
 class Coordinator:
-    """One run's loop."""
+    """One run's loop. Given `rollouts`, it takes its attempts from there and executes none."""
 
-    def __init__(self, farm: FarmWriter, pool: Pool, job: Parcel, wanted: int) -> None:
-        self._farm, self._pool, self._job, self._wanted = farm, pool, job, wanted
-        self._filmed = farm.manifest.options["renderer"] is not None
-        self._schedule = Schedule(farm.tally.attempts, wanted - farm.tally.admitted, pool.size)
+    def __init__(self, farm: FarmWriter, pool: Pool, job: Job, wanted: int, rollouts: Rollouts | None) -> None:
+        self._farm, self._pool, self._job, self._wanted, self._rollouts = farm, pool, job, wanted, rollouts
+        stop_index = len(rollouts.attempts) if rollouts else math.inf
+        self._schedule = Schedule(farm.tally.attempts, wanted - farm.tally.admitted, pool.size, stop_index)
         self._running: dict[Future[Parcel], tuple[Stage, int]] = {}
         self._results: dict[int, Outcome | RigfarmError] = {}
         self._began = time.monotonic()
@@ -31,6 +34,8 @@ class Coordinator:
         """Fill the farm. Returns why it stopped short, if it did."""
         progress(self._progress())
         while self._schedule.wanted > 0:
+            if self._schedule.exhausted:
+                return f"There are no more rollouts to draw. {self._commonest()}"
             self._dispatch()
             for future in wait(self._running, return_when=FIRST_COMPLETED).done:
                 self._collect(future)
@@ -45,10 +50,21 @@ class Coordinator:
     def _dispatch(self) -> None:
         while len(self._running) < self._pool.size and (work := self._schedule.start()):
             stage, index = work
+            if stage == "attempt" and self._rollouts:
+                self._running[self._fetch(self._rollouts, index)] = work
+                continue
             request = Parcel({"stage": stage, "index": index})
             if isinstance(accepted := self._results.pop(index, None), Outcome):
                 request = accepted.to_parcel(stage=stage)
-            self._running[self._pool.submit(self._job, request)] = work
+            self._running[self._pool.submit(self._job.parcel, request)] = work
+
+    def _fetch(self, rollouts: Rollouts, index: int) -> Future[Parcel]:
+        future: Future[Parcel] = Future()
+        try:
+            future.set_result(rollouts.outcome(index, self._job).to_parcel())
+        except RigfarmError as error:
+            future.set_exception(error)
+        return future
 
     def _collect(self, future: Future[Parcel]) -> None:
         stage, index = self._running.pop(future)
@@ -60,7 +76,7 @@ class Coordinator:
             self._schedule.report(index, State.FAILED)
             return
         self._unwritten_seconds[index] = sum(outcome.meta.attempt.seconds.values())
-        passed = State.ACCEPTED if stage == "attempt" and self._filmed else State.PASSED
+        passed = State.ACCEPTED if stage == "attempt" and self._job.renderer else State.PASSED
         self._schedule.report(index, passed if outcome.meta.attempt.passed else State.FAILED)
 
     def _write(self, result: Outcome | RigfarmError) -> str | None:
@@ -69,14 +85,18 @@ class Coordinator:
         self._farm.commit(result)
         self._written_seconds += self._unwritten_seconds.pop(result.meta.attempt.index)
         tally = self._farm.tally
-        if not tally.hopeless:
-            return None
+        if result.meta.attempt.filmed and tally.blind:
+            last = result.meta.attempt
+            return f"Stopped after the pictures of {tally.refused} episodes in a row were refused, as in: {last.detail}"
+        if tally.hopeless and not self._rollouts:
+            return f"Stopped after {tally.streak} rejects in a row. {self._commonest()}"
+        return None
+
+    def _commonest(self) -> str:
+        tally = self._farm.tally
         cause, count = tally.causes.most_common(1)[0]
         example = next(attempt.detail for attempt in self._farm.ledger if attempt.cause == cause)
-        return (
-            f"Stopped after {tally.streak} rejects in a row. "
-            f'The commonest cause is "{cause}" ({count} of {tally.attempts} attempts), as in: {example}'
-        )
+        return f'The commonest cause is "{cause}" ({count} of {tally.attempts} attempts), as in: {example}'
 
     def _progress(self) -> Progress:
         tally = self._farm.tally

@@ -58,7 +58,7 @@ def replacing(target: Path, root: Path) -> Iterator[Path]:
     """A path to write a file or a folder at, which then takes the place of `target` in one step."""
     with draft(root) as folder:
         yield folder / "new"
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         if target.is_dir():
             target.rename(folder / "old")
         (folder / "new").replace(target)

@@ -11,8 +11,9 @@ from rigfarm.farm.coordinator import Coordinator
 from rigfarm.farm.exporting import write_dataset
 from rigfarm.farm.job import Job
 from rigfarm.farm.manifest import Manifest
+from rigfarm.farm.origin import Rollouts
 from rigfarm.farm.pool import Pool
-from rigfarm.farm.report import report_page
+from rigfarm.farm.report import read_qualification, report_page
 from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.store import claim
 from rigfarm.farm.wire import Parcel
@@ -21,15 +22,25 @@ from rigfarm.simulate import Qualification, left_out
 log = logging.getLogger(__name__)
 
 
-def grow(job: Job, out: Path, wanted: int, pool: Pool, progress: Callable[[Progress], None], began: float) -> RunResult:
+def grow(
+    job: Job,
+    out: Path,
+    wanted: int,
+    pool: Pool,
+    progress: Callable[[Progress], None],
+    began: float,
+    rollouts: Rollouts | None = None,
+) -> RunResult:
     """Bring the farm at `out` up to `wanted` episodes. `began` is the `time.monotonic()` at which the run began."""
-    parcel, manifest = job.to_parcel(), Manifest.of(job)
-    qualification = cache(lambda: _qualify(pool, parcel))
+    parcel, manifest = job.parcel, Manifest.of(job)
+    qualification = cache(lambda: read_qualification(rollouts.farm) if rollouts else _qualify(pool, parcel))
     with claim(out, manifest, parcel.files, qualification) as farm:
         if not farm.qualification.exists():
             farm.write(farm.qualification, qualification().model_dump_json(indent=1).encode())
+        for name, file in job.contract.items():
+            farm.write(farm.contract / name, file.content.tobytes())
         _advise(job, farm.manifest, manifest)
-        shortfall = Coordinator(farm, pool, parcel, wanted).run(progress)
+        shortfall = Coordinator(farm, pool, job, wanted, rollouts).run(progress)
         pool.close()
         tally, frames = farm.tally, 0
         if tally.admitted:
@@ -62,7 +73,7 @@ def _qualify(pool: Pool, job: Parcel) -> Qualification:
 
 
 def _advise(job: Job, begun: Manifest, now: Manifest) -> None:
-    if job.renderer and job.scene is None:
+    if job.renderer and job.scene is None and not job.origin:
         log.warning("No --scene was given. Data made in a scene from `rigfarm calibrate` transfers far better.")
     for name, camera in job.scene.cameras.items() if job.scene else ():
         if camera.verdict == "poor":

@@ -12,6 +12,8 @@ from rigfarm.farm.records import Attempt
 
 LEAST_PATIENCE = 20
 """Rejects in a row that stop a run."""
+LEAST_PATIENCE_WITH_PICTURES = 5
+"""Those of them that were filmed first, which may have taken hours."""
 _PATIENCE_IN_MEAN_GAPS = 12
 """A farm with a low yield waits longer: a gap of this many times its mean comes by chance once in 160,000."""
 
@@ -25,12 +27,17 @@ class Tally:
     causes: Counter[str] = field(default_factory=Counter)
     streak: int = 0
     """Rejects since the last episode."""
+    filmed: int = 0
+    refused: int = 0
+    """Those of the streak that were filmed."""
 
     def add(self, attempt: Attempt) -> None:
         """Count one more."""
         self.attempts += 1
         self.admitted += attempt.passed
         self.streak = 0 if attempt.passed else self.streak + 1
+        self.filmed += attempt.filmed
+        self.refused = 0 if attempt.passed else self.refused + attempt.filmed
         if attempt.cause:
             self.causes[attempt.cause] += 1
 
@@ -40,6 +47,13 @@ class Tally:
         mean_gap = (self.attempts - self.streak) / max(self.admitted, 1)
         patience = max(LEAST_PATIENCE, round(_PATIENCE_IN_MEAN_GAPS * mean_gap))
         return self.streak > 0 and self.streak % patience == 0
+
+    @property
+    def blind(self) -> bool:
+        """The same, for the attempts that were filmed."""
+        refusals_an_episode = (self.filmed - self.refused - self.admitted) / max(self.admitted, 1)
+        patience = LEAST_PATIENCE_WITH_PICTURES + round(_PATIENCE_IN_MEAN_GAPS * refusals_an_episode)
+        return self.refused > 0 and self.refused % patience == 0
 
 
 class Ledger:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 256 << 20
 _PACKAGES = ("numpy", "scipy", "mujoco", "pybullet", "pin", "numba", "av")
-_FLAGS = {"simulator": "--sim"}
+_FLAGS = {"simulator": "--sim", "look_seed": "--seed"}
 
 
 class Manifest(Data):
@@ -57,9 +57,9 @@ class Manifest(Data):
     def differences(self, asked: Self) -> list[str]:
         """How another job differs from this one, a phrase each. Other package versions are no difference."""
         found = [
-            f"{_FLAGS.get(name, f'--{name}')} was {_shown(self.options.get(name))}, not {_shown(value)}"
+            _option_difference(name, self.options.get(name), value)
             for name, value in asked.options.items()
-            if self.options.get(name) != value
+            if (self.options.get(name) or None) != (value or None)
         ]
         for name, digest in asked.hashes.items():
             if self.hashes.get(name) != digest:
@@ -68,6 +68,21 @@ class Manifest(Data):
             was, now = (", ".join(sorted(set(each.skins.values()))) for each in (self, asked))
             found.append(f'the robots\' skin was "{was}", not "{now}" (see `rigfarm meshes fetch`)')
         return found
+
+
+def _option_difference(name: str, was: Any, now: Any) -> str:
+    if name == "contract":
+        was = was or {}
+        changed = sorted(file for file in was.keys() | now.keys() if was.get(file) != now.get(file))
+        return f"the renderer's settings (--set) differ in: {', '.join(changed)}"
+    if name != "origin":
+        return f"{_FLAGS.get(name, f'--{name}')} was {_shown(was)}, not {_shown(now)}"
+    if not (was and now):
+        return f"it was made by `rigfarm {'render' if was else 'run'}`"
+    if was["job"] != now["job"]:
+        return "its rollouts came from another farm"
+    key = "look_seed" if was["look_seed"] != now["look_seed"] else "instruction"
+    return _option_difference(key, was[key], now[key])
 
 
 def _input_difference(name: str, was: Mapping[str, Any] | None, now: Mapping[str, Any] | None) -> str:
@@ -83,7 +98,7 @@ def _shown(value: Any) -> str:
         case None:
             return "none"
         case {"words": words}:
-            return "+".join(words)
+            return "+".join([*words, value["text"]] if value.get("text") else words)
         case [width, height]:
             return f"{width}x{height}"
     return value if isinstance(value, str) else json.dumps(value)

@@ -1,7 +1,10 @@
 """What is written down about an attempt and about an episode."""
 
+import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -11,7 +14,7 @@ from rigfarm.model import Data, Failure
 ROLLOUT = "rollout.npz"
 _ASSET = "assets/"
 
-Checkpoint = Literal["execute", "judge", "audit", "render"]
+Checkpoint = Literal["execute", "judge", "audit", "render", "verify", "review"]
 
 
 class Attempt(Data):
@@ -42,6 +45,11 @@ class Attempt(Data):
         """Whether no stage has rejected it."""
         return self.verdict == "pass"
 
+    @property
+    def filmed(self) -> bool:
+        """Whether it got as far as pictures. Its physics then passed."""
+        return self.stage in ("render", "verify", "review")
+
     def judged(self, findings: Mapping[Checkpoint, Sequence[Failure]]) -> Self:
         """With the verdict of some stages, in the order that they ran. The first failure is the cause."""
         failures = [(stage, failure) for stage, found in findings.items() for failure in found]
@@ -61,6 +69,13 @@ class Footage(Data):
     """3 x 256 counts of red, green and blue values, from which a dataset's image statistics come."""
 
 
+class Fingerprint(Data):
+    """A file as it was written."""
+
+    sha256: str
+    size: int
+
+
 class Meta(Data):
     """An episode's `meta.json`."""
 
@@ -72,11 +87,13 @@ class Meta(Data):
     appearance: Mapping[str, Any] | None = None
     """The `Appearance` that was drawn, with its assets by hash. None where nothing was rendered."""
     videos: Mapping[str, Footage] = {}
+    files: Mapping[str, Fingerprint] = {}
+    """The other files of its folder."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a stage hands to the coordinator. Only an attempt that has passed so far has files."""
+    """What a stage hands to the coordinator. Only an attempt whose physics has passed has files."""
 
     meta: Meta
     files: Mapping[str, bytes] = field(default_factory=dict)
@@ -95,6 +112,19 @@ class Outcome:
         files = {name: content for name, content in parcel.files.items() if not name.startswith(_ASSET)}
         assets = {name.removeprefix(_ASSET): content for name, content in parcel.files.items() if name not in files}
         return cls(Meta.model_validate(parcel.header["meta"]), files, assets)
+
+
+def digest_of(content: bytes) -> str:
+    """The hash in a `Fingerprint`."""
+    return hashlib.sha256(content).hexdigest()
+
+
+@contextmanager
+def timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    """Add the time that a block takes to a stage's."""
+    start = time.perf_counter()
+    yield
+    seconds[stage] = round(seconds.get(stage, 0) + time.perf_counter() - start, 3)
 
 
 def json_by_lines(data: Data) -> str:

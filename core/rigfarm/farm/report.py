@@ -17,7 +17,6 @@ from rigfarm.farm.records import Attempt
 from rigfarm.farm.store import Farm
 from rigfarm.farm.survivors import Survivors
 from rigfarm.simulate import Qualification, left_out
-from rigfarm.simulate.qualification import Probe
 
 MOST_EPISODES = 12
 MOST_LAYOUTS = 400
@@ -59,17 +58,21 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
         rejects=rejects,
         layouts=layouts,
         map=_table_map(layouts, list(job.task.objects)),
-        probes=_probes(farm),
+        look=job.look,
+        probes=read_qualification(farm).probes,
         survivors=survivors,
         left_out=left_out(job.rig, job.scene, job.task),
     )
 
 
-def _probes(farm: Farm) -> Sequence[Probe]:
+def read_qualification(farm: Farm) -> Qualification:
+    """What the probes found before a farm's first attempt."""
     try:
-        return Qualification.model_validate_json(farm.qualification.read_bytes()).probes
-    except ValidationError as error:
-        raise InputError(f"{farm.qualification}: damaged. Delete it, and repeat the command.") from error
+        return Qualification.model_validate_json(farm.qualification.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise InputError(
+            f"{farm.qualification}: missing or damaged. Delete it, and `rigfarm run` makes it again."
+        ) from error
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Which work to start next, so that the episodes are the first n admitted however the work interleaves."""
 
+import math
 from enum import Enum, auto
 from typing import Literal
 
@@ -23,19 +24,25 @@ class State(Enum):
 class Schedule:
     """The attempts that are started and not yet written. It decides, and does no work itself."""
 
-    def __init__(self, first_index: int, wanted: int, workers: int) -> None:
+    def __init__(self, first_index: int, wanted: int, workers: int, stop_index: float = math.inf) -> None:
         self.wanted = wanted
         """Episodes that are still to be written."""
         self._next_index = first_index
+        self._stop_index = stop_index
         self._workers = workers
         self._open: dict[int, State] = {}
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether every attempt that there is has been written."""
+        return not self._open and self._next_index >= self._stop_index
 
     def start(self) -> tuple[Stage, int] | None:
         """Work for an idle worker, if there is any."""
         alive = [index for index, state in self._open.items() if state is not State.FAILED]
         # These are among the first n admitted if they pass, whatever becomes of the others.
         due = [index for index in alive[: self.wanted] if self._open[index] is State.ACCEPTED]
-        room = len(self._open) < _OPEN_PER_WORKER * self._workers
+        room = len(self._open) < _OPEN_PER_WORKER * self._workers and self._next_index < self._stop_index
         # Physics runs a little ahead of filming, so that a late reject does not leave one worker to finish alone.
         if room and len(alive) < self.wanted and len(due) < self._workers:
             return self._simulate()

@@ -13,7 +13,7 @@ from rigfarm.errors import InputError
 from rigfarm.farm import folders
 from rigfarm.farm.ledger import Ledger
 from rigfarm.farm.manifest import Manifest
-from rigfarm.farm.records import Meta, Outcome, json_by_lines
+from rigfarm.farm.records import Attempt, Fingerprint, Meta, Outcome, digest_of, json_by_lines
 
 MANIFEST = "farm.json"
 
@@ -26,6 +26,7 @@ class Farm:
         self.ledger = Ledger(root / "attempts.jsonl")
         self.dataset = root / "lerobot"
         self.qualification = root / "qualification.json"
+        self.contract = root / "contract"
         self.report = root / "report.html"
 
     @classmethod
@@ -44,9 +45,25 @@ class Farm:
         """An episode's folder."""
         return self.root / "episodes" / f"{index:06d}"
 
+    def reject(self, attempt: int) -> Path:
+        """The folder of an attempt whose pictures were refused."""
+        return self.root / "rejects" / f"{attempt:06d}"
+
+    def folder_of(self, attempt: Attempt) -> Path:
+        """Where the rollout is of an attempt whose physics passed."""
+        return self.reject(attempt.index) if attempt.episode is None else self.episode(attempt.episode)
+
+    def asset(self, digest: str) -> Path:
+        """The file of a mesh or an image."""
+        return self.root / "assets" / f"{digest}.npz"
+
     def meta(self, index: int) -> Meta:
         """An episode's `meta.json`."""
-        path = self.episode(index) / "meta.json"
+        return self.meta_in(self.episode(index))
+
+    def meta_in(self, folder: Path) -> Meta:
+        """That of an episode or of a reject."""
+        path = folder / "meta.json"
         try:
             return Meta.model_validate_json(path.read_bytes())
         except (OSError, ValidationError) as error:
@@ -72,13 +89,15 @@ class FarmWriter(Farm):
             new.write_bytes(content)
 
     def commit(self, outcome: Outcome) -> None:
-        """Write the next attempt, and its episode if it passed."""
+        """Write the next attempt, and its files: an episode if it passed, and else evidence."""
         record = outcome.meta.attempt
         if record.passed:
             record = record.but(episode=self.tally.admitted)
-            meta = json_by_lines(outcome.meta.but(attempt=record)).encode()
+        if outcome.files:
+            prints = {name: Fingerprint(sha256=digest_of(each), size=len(each)) for name, each in outcome.files.items()}
+            meta = json_by_lines(outcome.meta.but(attempt=record, files=prints)).encode()
             self._keep(outcome.assets)
-            with folders.replacing(self.episode(self.tally.admitted), self.root) as new:
+            with folders.replacing(self.folder_of(record), self.root) as new:
                 new.mkdir()
                 for name, content in {**outcome.files, "meta.json": meta}.items():
                     (new / name).write_bytes(content)
@@ -87,9 +106,8 @@ class FarmWriter(Farm):
 
     def _keep(self, assets: Mapping[str, bytes]) -> None:
         for digest, content in assets.items():
-            path = self.root / "assets" / f"{digest}.npz"
-            if not path.exists():
-                self.write(path, content)
+            if not self.asset(digest).exists():
+                self.write(self.asset(digest), content)
 
     def _require_episodes(self) -> None:
         for attempt in self.ledger:

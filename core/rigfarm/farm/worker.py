@@ -24,13 +24,13 @@ def main(scratch: str) -> None:
     logging.getLogger("rigfarm.registry").setLevel(logging.ERROR)
 
     from rigfarm.farm.job import Job
-    from rigfarm.farm.stages import serve
+    from rigfarm.farm.stages import Stages
 
-    job = Job.from_parcel(requests.get())
+    stages = Stages(Job.from_parcel(requests.get()))
     while True:
         request = requests.get()
         try:
-            answer = serve(job, request)
+            answer = stages.serve(request)
         except RigfarmError as error:
             answer = Parcel({"error": str(error), "bad_input": isinstance(error, InputError)})
         except Exception:

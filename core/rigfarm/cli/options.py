@@ -1,0 +1,39 @@
+"""The options that `run` and `render` share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rigfarm.errors import InputError
+
+SceneOption = Annotated[Path | None, Option("--scene", metavar="SCENE", help="What `rigfarm calibrate` wrote.")]
+SizeOption = Annotated[str | None, Option(metavar="WxH", help="Resize every camera, such as 320x240.")]
+WorkersOption = Annotated[int | None, Option(metavar="K", help="Processes; by default one a core.")]
+InstructionOption = Annotated[str | None, Option(metavar="TEXT", help="In place of the task's own sentence.")]
+SetOption = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the renderer. May be repeated.")
+]
+
+
+def parse_size(text: str | None) -> tuple[int, int] | None:
+    """Read `640x480`."""
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})\s*", text)):
+        raise InputError(f'--size: "{text}" is not a width and a height, such as 640x480.')
+    return int(match[1]), int(match[2])
+
+
+def parse_pairs(flag: str, form: str, texts: list[str] | None) -> dict[str, str]:
+    """Read the values of an option such as `--set KEY=VALUE`."""
+    pairs: dict[str, str] = {}
+    for text in texts or ():
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals):
+            raise InputError(f'{flag}: "{text}" is not of the form {form}.')
+        if key in pairs:
+            raise InputError(f'{flag}: "{key}" is given twice.')
+        pairs[key] = value
+    return pairs

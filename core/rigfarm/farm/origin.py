@@ -1,0 +1,83 @@
+"""A farm as the supply of another's rollouts."""
+
+import json
+import re
+from functools import cached_property
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+
+from rigfarm.errors import InputError
+from rigfarm.farm.job import Job
+from rigfarm.farm.records import ROLLOUT, Attempt, Meta, Outcome, digest_of
+from rigfarm.farm.store import Farm
+from rigfarm.model import EpisodeModel, Rollout, unpack
+
+_ASSET_NAME = re.compile(rb'"([0-9a-f]{32})"')
+
+
+def job_in(farm: Farm) -> Job:
+    """What a farm was made from."""
+    manifest = farm.manifest
+    text = json.dumps({**manifest.options, "task": manifest.task, "rig": manifest.rig, "scene": manifest.scene})
+    try:
+        return unpack(Job, text, lambda digest: farm.asset(digest).read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"{farm.root}: its farm.json or its assets cannot be read: {error}") from error
+
+
+class Rollouts:
+    """A farm's attempts, each as it stood when its physics had been judged."""
+
+    def __init__(self, root: Path) -> None:
+        self.farm = Farm.open(root)
+        self.job = job_in(self.farm)
+        self.attempts = list(self.farm.ledger)
+        self.sound = [attempt for attempt in self.attempts if attempt.passed or attempt.filmed]
+        """Those whose physics passed, whatever became of their pictures."""
+        if not self.sound:
+            raise InputError(f"{root}: it has no episodes yet.")
+
+    @cached_property
+    def sample(self) -> EpisodeModel:
+        """The first one's model."""
+        return Rollout.load(self.farm.folder_of(self.sound[0])).model
+
+    def wanted(self, n: int | None) -> int:
+        """How many episodes to ask for; by default all."""
+        if n is not None and n > len(self.sound):
+            raise InputError(
+                f"-n: {self.farm.root} has {len(self.sound)} rollouts, not {n}. Extend it with `rigfarm run` first."
+            )
+        return len(self.sound) if n is None else n
+
+    def outcome(self, index: int, job: Job) -> Outcome:
+        """What `stages.attempt` gave for this index."""
+        was = self.attempts[index]
+        # Time and money are counted in the farm where they were spent.
+        record = was.but(seconds={}, cost=0.0, episode=None)
+        if not (was.passed or was.filmed):
+            return Outcome(Meta(attempt=record, instruction=job.task.instruction, steps=0, fps=job.rig.rate))
+        meta = self.farm.meta_in(self.farm.folder_of(was))
+        content, assets = self._rollout(was, meta)
+        record = record.but(stage="audit", verdict="pass", cause=None, detail=None, also=())
+        instruction = (job.origin and job.origin.instruction) or meta.instruction
+        fresh = Meta(attempt=record, instruction=instruction, steps=meta.steps, fps=meta.fps)
+        return Outcome(fresh, {ROLLOUT: content}, {name: self._asset(name) for name in assets - job.assets.keys()})
+
+    def _rollout(self, attempt: Attempt, meta: Meta) -> tuple[bytes, set[str]]:
+        """The file, and the hashes that it names."""
+        path = self.farm.folder_of(attempt) / ROLLOUT
+        content = path.read_bytes() if path.is_file() else b""
+        if not content or (ROLLOUT in meta.files and meta.files[ROLLOUT].sha256 != digest_of(content)):
+            raise InputError(f"{path}: missing or damaged.")
+        with np.load(BytesIO(content), allow_pickle=False) as arrays:
+            names = {name.decode() for name in _ASSET_NAME.findall(arrays["header"].tobytes())}
+        return content, names
+
+    def _asset(self, digest: str) -> bytes:
+        try:
+            return self.farm.asset(digest).read_bytes()
+        except OSError as error:
+            raise InputError(f"{self.farm.asset(digest)}: {error.strerror}.") from error
