@@ -253,11 +253,11 @@ def _check_distractors(axis: Distractors, roles: Mapping[str, Sequence[ObjectSpe
         if any(spec.at) or spec.yaw or spec.fixed or spec.docked:
             raise ValueError(f"{path}: a distractor is put wherever there is room, so leave out {', '.join(PLACEMENT)}")
         for role, kinds in roles.items():
-            if any(_alike(spec, other) for other in kinds):
+            if any(alike(spec, other) for other in kinds):
                 raise ValueError(f'{path}: no instruction could tell it from "{role}". Change its kind or its colour')
 
 
-def _alike(first: ObjectSpec, second: ObjectSpec) -> bool:
+def alike(first: ObjectSpec, second: ObjectSpec) -> bool:
     """Of one kind, and with no word or colour that sets them apart."""
     if type(first) is not type(second):
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from rigfarm.model.assets import Image
 from rigfarm.model.data import Data, Name
@@ -18,3 +18,14 @@ class Reference(Data):
     """The rig's joints, by name."""
     images: Mapping[Name, Image]
     """By camera."""
+
+
+class UsedFrames(Data):
+    """The frames of one camera that gave pixels to its plate or to the table's texture."""
+
+    recording: str
+    """The name of the recording's folder or file."""
+    episode: int = Field(default=0, ge=0)
+    """Which of the episodes that were calibrated from, counted from 0 in the order in which they were given."""
+    camera: Name
+    frames: tuple[NonNegativeInt, ...]

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from rigfarm.errors import suggest
 from rigfarm.model.axes import Axes, Sentence
-from rigfarm.model.data import Data, Name
+from rigfarm.model.data import Data, Name, Vec2, Vec3
 from rigfarm.model.goal import Goal
 from rigfarm.model.goal.distractors import Undisturbed
 from rigfarm.model.objects import AnyObject
@@ -22,6 +22,16 @@ class Variation(Data):
     yaw: float = Field(default=math.radians(35), ge=0, le=3.1416)
     """Radians."""
     reason: Sentence = "Things are never put down twice in the same place, so a policy has to look for them."
+
+
+class Place(Data):
+    """Where a real object stood, in the world."""
+
+    xy: Vec2
+    yaw: float | None = None
+    """Give or take half a turn. None keeps the task's."""
+    spread: Vec3
+    """How far it is drawn from there, either way: in x, y and yaw."""
 
 
 class TaskFile(Data):
@@ -54,6 +64,15 @@ class Task(TaskFile):
     """That of `goal.yaml`, and that every distractor is left alone."""
     expert: str
     """Python source, which is run only when an episode is executed."""
+    places: Mapping[Name, Place] = {}
+    """Of the objects that are bound to a Scene's. These stand there, whatever their `at`."""
+
+    def spread(self, name: str) -> Vec3:
+        """How far an object is drawn from its nominal pose, either way: in x, y and yaw."""
+        if self.objects[name].fixed or self.objects[name].docked:
+            return 0.0, 0.0, 0.0
+        usual = self.variation.xy, self.variation.xy, self.variation.yaw
+        return self.places[name].spread if name in self.places else usual
 
     @field_validator("goal")
     @classmethod

@@ -21,13 +21,14 @@ DISTRACTOR_GAP, HEADROOM = 0.01, 0.03
 def scatter(
     task: Task, items: Mapping[str, Item], at: Mapping[str, Vec2], site: Site, z: float, random: np.random.Generator
 ) -> tuple[dict[str, Item], Floats]:
-    """The objects in place, and each one's shift in x, y and yaw from `at`, in the task's axes.
+    """The objects in place, and each one's shift in x, y and yaw from `at`: in the task's axes, or the world's.
 
     Only a layout whose objects overlap is drawn again. One that is merely hard counts as an attempt.
     """
     specs = task.objects
-    spread = np.array([task.variation.xy, task.variation.xy, task.variation.yaw])
-    nominal = np.array([(*site.place(at[name]), site.yaw + spec.yaw) for name, spec in specs.items()])
+    spread = np.array([task.spread(name) for name in specs])
+    nominal = np.array([_nominal(task, name, at[name], site) for name in specs])
+    bound = np.array([[name in task.places] for name in specs])
     holder = {name: spec.docked or name for name, spec in specs.items()}
     # Two fixed objects may share ground, as a faucet and the basin under it do.
     apart = [
@@ -36,8 +37,8 @@ def scatter(
         if holder[a] != holder[b] and not (specs[holder[a]].fixed and specs[holder[b]].fixed)
     ]
     for _ in range(MOST_DRAWS):
-        shifts = random.uniform(-spread, spread, (len(specs), 3)) * [[not spec.fixed] for spec in specs.values()]
-        drawn = nominal + shifts @ rotation_about((0, 0, 1), site.yaw).T
+        shifts = random.uniform(-spread, spread)
+        drawn = nominal + np.where(bound, shifts, shifts @ rotation_about((0, 0, 1), site.yaw).T)
         placed = {
             name: items[name].at(Pose.at((x, y, z), (0, 0, yaw)))
             for name, (x, y, yaw) in zip(specs, drawn, strict=True)
@@ -46,9 +47,16 @@ def scatter(
         outlines = {name: footprint(item) for name, item in placed.items()}
         if not any(overlap(outlines[a], outlines[b]) for a, b in apart):
             return placed, shifts
-    raise InputError(
-        f"{task.name}/task.yaml: objects: they overlap in {MOST_DRAWS} draws running. Move their `at` apart."
-    )
+    remedy = "Move their `at` apart" + (", or the bound ones' `position` in scene.json" if task.places else "")
+    raise InputError(f"{task.name}/task.yaml: objects: they overlap in {MOST_DRAWS} draws running. {remedy}.")
+
+
+def _nominal(task: Task, name: str, at: Vec2, site: Site) -> tuple[float, ...]:
+    """An object's x, y and yaw in the world. A bound one faces as nearly the task's way as its real pose allows."""
+    yaw, place = site.yaw + task.objects[name].yaw, task.places.get(name)
+    if place is None:
+        return *site.place(at), yaw
+    return *place.xy, yaw if place.yaw is None else yaw + math.remainder(place.yaw - yaw, math.pi)
 
 
 def _docked(item: Item, holder: Item) -> Item:

@@ -8,9 +8,10 @@ from rigfarm.errors import InputError
 from rigfarm.model import WORLD, EpisodeModel, Item, Rig, Scene, Task, random_stream
 from rigfarm.model.axes import OBJECT_STEPS, Draws, Numbers, changed, pick
 from rigfarm.model.episode import Manner
+from rigfarm.simulate.doubts import Doubts
 from rigfarm.simulate.footprints import built
 from rigfarm.simulate.layout import scatter, strew
-from rigfarm.simulate.site import Site, find_site
+from rigfarm.simulate.site import Site, facing, find_site
 from rigfarm.simulate.staging import left_out, off_home, watched
 
 
@@ -31,6 +32,10 @@ def resolved(rig: Rig, scene: Scene | None, task: Task, seed: int) -> Resolution
     """The same, with what was drawn."""
     rig, task = setting(rig, scene, task)
     site, drawing = find_site(rig, task), _Drawing(task, seed)
+    if scene:
+        doubts = Doubts(scene, seed)
+        rig = doubts.applied(rig)
+        drawing.draws |= doubts.draws
     rig = drawing.rig(rig)
     objects = drawing.objects(site, rig.table.height)
     model = EpisodeModel(
@@ -53,12 +58,19 @@ def setting(rig: Rig, scene: Scene | None, task: Task) -> tuple[Rig, Task]:
 
 
 def in_scene(rig: Rig, scene: Scene) -> Rig:
-    """A rig with the Scene's table and cameras. Of its own cameras, the real ones that ride on an arm stay."""
+    """A rig that stands and behaves as the real one, with the Scene's table and cameras.
+
+    Of its own cameras, the real ones that ride on an arm stay. Its workspace is where the real objects were.
+    """
     links = {WORLD, *(link.name for link in rig.links)}
     for name, camera in scene.cameras.items():
         if camera.parent not in links:
             problem = f'the rig "{rig.name}" has no link "{camera.parent}"'
             raise InputError(f"scene.json: cameras.{name}.parent: {problem}. Use the rig that it was calibrated with.")
+    rig = scene.corrected(rig)
+    rig = scene.behaviour.applied(rig) if scene.behaviour else rig
+    if scene.objects:
+        rig = rig.but(workspace=facing(rig, np.median([each.position[:2] for each in scene.objects], axis=0)))
     riding = {name: each for name, each in rig.cameras.items() if not each.fixed and name not in rig.placeholders}
     real = {name: camera.camera() for name, camera in scene.cameras.items()}
     cameras = real | {name: camera for name, camera in riding.items() if name not in real}
@@ -86,15 +98,15 @@ class _Drawing:
         return watched(rig, site, view, self._number("camera", view)) if view else rig
 
     def objects(self, site: Site, height: float) -> list[Item]:
-        specs, variation = self._task.objects, self._task.variation
+        specs = self._task.objects
         at = {name: spec.at for name, spec in specs.items()}
         if layouts := self._axes.layout:
             at |= layouts.choices[self._word("layout", list(layouts.choices))]
         items = {name: self._object(name) for name in specs}
         placed, shifts = scatter(self._task, items, at, site, height, random_stream(self._seed, "layout"))
-        for (name, spec), shift in zip(specs.items(), shifts.round(5).tolist(), strict=True):
-            for field, value, most in zip(("x", "y", "yaw"), shift, (*[variation.xy] * 2, variation.yaw), strict=True):
-                if most and not (spec.fixed or spec.docked):
+        for name, shift in zip(specs, shifts.round(5).tolist(), strict=True):
+            for field, value, most in zip(("x", "y", "yaw"), shift, self._task.spread(name), strict=True):
+                if most:
                     self.draws[f"{name}.{field}"] = value
         return list(placed.values())
 

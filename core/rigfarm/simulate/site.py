@@ -11,7 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from rigfarm.errors import InputError
-from rigfarm.model import Array, Floats, Item, Pose, Rig, Task, Vec2, apply, forward_kinematics, invert, rotation_about
+from rigfarm.model import (
+    WORLD,
+    Array,
+    Floats,
+    Item,
+    Pose,
+    Rig,
+    Task,
+    Vec2,
+    apply,
+    forward_kinematics,
+    invert,
+    rotation_about,
+)
+from rigfarm.model.rig import Workspace
 from rigfarm.simulate.footprints import footprint, overlap, swept
 from rigfarm.simulate.reach import CELL, Bases, ReachMap
 from rigfarm.simulate.variants import check_kinds, largest
@@ -26,6 +40,8 @@ MISS_COST = 6.0
 SAMPLES = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)])
 COMPACT = 0.12
 """Metres of radius and of height up to which an object counts as a drum, which is carried over and seen whole."""
+ELBOW_ROOM = 0.04
+"""Metres between a bound object and the nominal place of one that is not."""
 
 _found: dict[bytes, "Site"] = {}
 
@@ -50,6 +66,14 @@ def find_site(rig: Rig, task: Task) -> Site:
         check_kinds(task)
         _found[key] = _Search(rig, task).best()
     return _found[key]
+
+
+def facing(rig: Rig, centre: Floats) -> Workspace:
+    """The rig's workspace at another place, turned so as to face the robot as before."""
+    middle = np.mean([link.pose.xyz[:2] for link in rig.links if link.parent == WORLD], axis=0)
+    before, after = (complex(*np.subtract(each, middle)) for each in (rig.workspace.centre, centre))
+    swing = float(np.angle(after * before.conjugate()))
+    return Workspace(centre=centre.round(4).tolist(), yaw=round(rig.workspace.yaw + swing, 4))
 
 
 class Ground:
@@ -118,8 +142,22 @@ class _Search:
         self._layouts = [
             {**written, **each} for each in (task.axes.layout.choices.values() if task.axes.layout else [{}])
         ]
+        tops = sorted(min(max(each.corners[:, 2].max() for each in items), COMPACT) for items in self._items.values())
+        rises = task.axes.table_height.ends if task.axes.table_height else (0.0, 0.0)
+        self._reach = ReachMap(rig, grasp_height=tops[0], carry_height=sum(tops[-2:]), rises=rises)
+        self._ground = Ground(rig, rises)
+        self._loose = {name: spec for name, spec in task.objects.items() if (spec.docked or name) not in task.places}
+        self._workspace = facing(rig, self._among_bound()) if task.places else rig.workspace
+
+    def _among_bound(self) -> Floats:
+        """The site's middle that puts the bound objects' `at` nearest to where they really are."""
+        places, site = self._task.places, Site((0, 0), self._rig.workspace.yaw)
+        return np.mean([place.xy - site.place(self._layouts[0][name]) for name, place in places.items()], axis=0)
+
+    def _sample_spots(self) -> None:
+        task = self._task
         spots: list[_Spot] = []
-        for name, spec in task.objects.items():
+        for name, spec in self._loose.items():
             holder = spec.docked or name
             wander = 0 if task.objects[holder].fixed else task.variation.xy
             for at, item in product(dict.fromkeys(each[holder] for each in self._layouts), self._items[name]):
@@ -129,10 +167,6 @@ class _Search:
         )
         self._at, self._shift = at, offset + SAMPLES * wanders[..., None]
         self._radius, self._height, self._reached, self._vital = radius, height, reached[:, 0], vital[:, 0]
-        tops = sorted(min(max(each.corners[:, 2].max() for each in items), COMPACT) for items in self._items.values())
-        rises = task.axes.table_height.ends if task.axes.table_height else (0.0, 0.0)
-        self._reach = ReachMap(rig, grasp_height=tops[0], carry_height=sum(tops[-2:]), rises=rises)
-        self._ground = Ground(rig, rises)
 
     def _posed(self, name: str) -> Iterator[Item]:
         """Each kind of an object, turned as the task says, from its own `at` or from its holder's."""
@@ -146,13 +180,20 @@ class _Search:
 
     def best(self) -> Site:
         """Branch and bound: sites are tried in the order of what they cost before any IK."""
-        preferred = Site(self._rig.workspace.centre, self._rig.workspace.yaw)
+        preferred = Site(self._workspace.centre, self._workspace.yaw)
+        for name, place in self._task.places.items():
+            if not self._reach.covers(np.array(place.xy)):
+                log.warning('"%s" is bound to an object at the edge of the robot\'s reach, or past it.', name)
+        if not self._loose:
+            return preferred
+        self._sample_spots()
         samples = preferred.place(self._at, self._shift)
-        if self._usable(samples).all() and self._covered(samples).all():
+        if self._usable(samples).all() and self._covered(samples).all() and self._clear(samples[None, self._vital]):
             return preferred
         sites, costs = self._candidates()
         middles = self._samples(sites, self._shift[self._vital, :1], self._vital)
         possible = self._ground.usable(middles, self._radius[self._vital], self._height[self._vital]).all(axis=(1, 2))
+        possible &= self._clear(middles)
         sites, costs = sites[possible], costs[possible]
         every = self._samples(sites, self._shift, slice(None))
         usable = self._usable(every)
@@ -177,7 +218,7 @@ class _Search:
 
     def _candidates(self) -> tuple[Floats, Floats]:
         """Rows of x, y, yaw and spread, and what each costs."""
-        workspace, middle, found = self._rig.workspace, self._reach.middle, []
+        workspace, middle, found = self._workspace, self._reach.middle, []
         steps = np.arange(-round(self._reach.radius / CELL), round(self._reach.radius / CELL) + 1) * CELL
         home = np.subtract(workspace.centre, middle)
         ways = list(product([spread for spread in SPREADS if spread == 1 or self._fits(spread)], (0.0, math.pi / 2)))
@@ -196,7 +237,7 @@ class _Search:
 
     def _fits(self, spread: float) -> bool:
         """Whether the objects can be drawn this much closer. Fixed ones keep their distances."""
-        specs = {name: spec for name, spec in self._task.objects.items() if not spec.docked}
+        specs = {name: spec for name, spec in self._loose.items() if not spec.docked}
         if sum(spec.fixed for spec in specs.values()) > 1:
             return False
         return not any(
@@ -210,6 +251,15 @@ class _Search:
         x, y, yaw, spread = sites.T[..., None, None]
         u, v = np.moveaxis(self._at[spots] * spread[..., None] + shift, -1, 0)
         return np.stack([x + u * np.cos(yaw) - v * np.sin(yaw), y + u * np.sin(yaw) + v * np.cos(yaw)], axis=-1)
+
+    def _clear(self, samples: Floats) -> Array:
+        """For each site, whether the middles of the vital spots leave room for the bound objects."""
+        clear = np.ones(len(samples), bool)
+        for name, place in self._task.places.items():
+            radius = max(np.linalg.norm(item.corners[:, :2], axis=1).max() for item in self._items[name])
+            gaps = np.linalg.norm(samples[:, :, 0] - place.xy, axis=-1) - self._radius[self._vital, 0] - radius
+            clear &= (gaps > ELBOW_ROOM).all(axis=1)
+        return clear
 
     def _usable(self, samples: Floats) -> Array:
         return self._ground.usable(samples, self._radius, self._height)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rigfarm.errors import InputError
-from rigfarm.model import WORLD, Camera, Rig, Scene, Task, apply, invert, joints_of, look_at
+from rigfarm.model import WORLD, Camera, Floats, Rig, Scene, Table, Task, apply, invert, joints_of, look_at
 from rigfarm.model.assembly import DEFAULT_FOCAL_PER_WIDTH
 from rigfarm.model.axes import Viewpoint
 from rigfarm.simulate.site import Site
@@ -24,11 +24,22 @@ def left_out(rig: Rig, scene: Scene | None, task: Task) -> dict[str, str]:
         return {}
     if scene and (label := scene.table.provenance["height"].label) in ("measured", "fitted"):
         return {"table_height": f"the height of the scene's table is {label}"}
-    table = scene.table.table() if scene else rig.table
-    bases = apply(invert(table.link().pose.matrix), [link.pose.xyz for link in rig.links if link.parent == WORLD])
-    if (np.abs(bases) < (*np.divide(table.size, 2) + CLAMP, RISER)).all(axis=1).any():
+    if scene and (scene.table.provenance["height"].range or any(each.plate for each in scene.cameras.values())):
+        return {"table_height": "the scene's pictures show one table, whose height varies only as far as it is unknown"}
+    if len(_mounted(rig, scene.table.table() if scene else rig.table)):
         return {"table_height": f'the rig "{rig.name}" stands on its table, and would rise with it'}
     return {}
+
+
+def headroom(rig: Rig) -> float:
+    """How far the table could rise before it buried a robot's base."""
+    return max(float(_mounted(rig, rig.table, clamp=0).min(initial=math.inf)), 0.0)
+
+
+def _mounted(rig: Rig, table: Table, clamp: float = CLAMP) -> Floats:
+    """The heights above a table of the bases that stand on it."""
+    bases = apply(invert(table.link().pose.matrix), [link.pose.xyz for link in rig.links if link.parent == WORLD])
+    return bases[(np.abs(bases) < (*np.divide(table.size, 2) + clamp, RISER)).all(axis=1), 2]
 
 
 def off_home(rig: Rig, radians: float, random: np.random.Generator) -> Rig:

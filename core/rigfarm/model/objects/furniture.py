@@ -5,6 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from rigfarm.model.data import Vec2
 from rigfarm.model.fittings import Handle
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import Frame, Link
@@ -25,9 +26,9 @@ from rigfarm.model.objects.joinery import (
     solid,
     wood,
 )
-from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec
+from rigfarm.model.objects.spec import Color, Length, Mass
 from rigfarm.model.objects.turning import Bounded
-from rigfarm.model.shapes import Cylinder, Material, Visual
+from rigfarm.model.shapes import Collider, Cylinder, Material, Visual
 from rigfarm.model.transforms import Pose
 
 PANEL, TRAY, PLAY = 0.009, 0.005, 0.0015
@@ -150,37 +151,62 @@ class HingedBox(Bounded):
         )
 
 
-class Button(ObjectSpec):
-    """A mushroom button on a switch box. Its `cap` stays down once it is pressed, as an emergency stop's does."""
+class Button(Bounded):
+    """A push button. Its `cap` stays down once it is pressed, as an emergency stop's does."""
 
+    limits = (("width", 0.025, 0.25), ("height", 0.008, 0.2))
     kind: Literal["button"] = "button"
+    case: Literal["box", "round"] = "box"
+    """A mushroom on a switch box, or a broad dome in a round case, as a quiz has."""
+    width: Length = 0.068
+    height: Length = 0.052
+    """Of the case."""
     travel: float = Field(default=0.008, ge=0.002, le=0.012)
     resistance: float = Field(default=3.0, ge=0.5, le=100)
     """Newtons that it takes to press it."""
     mass: Mass = 0.16
     color: Color = (0.8, 0.08, 0.07)
+    case_color: Color = (0.95, 0.76, 0.08)
 
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""
-        half, seam, top, radius = 0.034, 0.03, 0.052, 0.02
-        collar = lathe([(0.015, top), (0.015, top + 0.003), (0.014, top + 0.004), (0, top + 0.004)])
-        visuals = (
-            shown(board(((-half, -half, 0), (half, half, seam)), 0.004), RUBBER),
-            shown(board(((-half, -half, seam - 0.003), (half, half, top)), 0.004), Material(color=(0.95, 0.76, 0.08))),
-            shown(collar, STEEL),
-        )
-        case = (solid(((-half, -half, 0), (half, half, top)), self.friction),)
-        dome = [(radius * np.cos(angle) ** 0.5, 0.006 * (np.sin(angle) - 1)) for angle in np.linspace(0, 1.5, 7)]
-        stem = [(0.01, -0.016 - self.travel), (0.01, -0.012), (radius - 0.001, -0.012), (radius, -0.011)]
-        pad = (post(radius, -0.012, 0, self.friction),)
+        visuals, case, profile = self._switch_box() if self.case == "box" else self._round_case()
+        proud = 0.016 if self.case == "box" else 0.006
+        pad = (post(max(radius for radius, _ in profile), -0.75 * proud, 0, self.friction),)
         cap = Link(
             name=f"{name}/cap",
             parent=name,
-            pose=Pose(xyz=(0, 0, top + 0.016 + self.travel)),
+            pose=Pose(xyz=(0, 0, self.height + proud + self.travel)),
             joint=loose_joint(f"{name}/cap", (0, 0, -1), self.travel, self.resistance, slides=True),
             inertia=inertia_of(pad, 0.015),
-            visuals=(shown(lathe([*stem, *dome, (0, 0)]), Material(color=self.color, roughness=0.3)),),
+            visuals=(shown(lathe([*profile, (0, 0)]), Material(color=self.color, roughness=0.3)),),
             colliders=pad,
         )
-        box = Link(name=name, inertia=inertia_of(case, self.mass), visuals=visuals, colliders=case)
+        box = Link(name=name, inertia=inertia_of((case,), self.mass), visuals=visuals, colliders=(case,))
         return Item(name=name, kind=self.kind, links=(box, cap), parts={"cap": Frame(link=cap.name)})
+
+    def _switch_box(self) -> tuple[tuple[Visual, ...], Collider, list[Vec2]]:
+        """The case's looks and its collider, and the outline of the cap below its top."""
+        half, top, scale = self.width / 2, self.height, self.width / 0.068
+        seam, radius, edge = top * 30 / 52, 0.02 * scale, min(0.004, top / 6)
+        ring = [(0.015, top), (0.015, top + 0.003), (0.014, top + 0.004), (0, top + 0.004)]
+        visuals = (
+            shown(board(((-half, -half, 0), (half, half, seam)), edge), RUBBER),
+            shown(
+                board(((-half, -half, seam - 0.75 * edge), (half, half, top)), edge), Material(color=self.case_color)
+            ),
+            shown(lathe([(r * scale, z) for r, z in ring]), STEEL),
+        )
+        stem = [(radius / 2, -0.016 - self.travel), (radius / 2, -0.012), (radius - 0.001, -0.012), (radius, -0.011)]
+        return visuals, solid(((-half, -half, 0), (half, half, top)), self.friction), [*stem, *_dome(radius)]
+
+    def _round_case(self) -> tuple[tuple[Visual, ...], Collider, list[Vec2]]:
+        half, top = self.width / 2, self.height
+        shares = [(0, 0), (0.97, 0), (1, 0.06), (1, 0.3), (0.94, 0.4), (0.92, 0.9), (0.88, 1), (0, 1)]
+        shell = lathe([(r * half, z * top) for r, z in shares], sides=40)
+        visuals = (shown(shell, Material(color=self.case_color, roughness=0.3)),)
+        return visuals, post(half, 0, top, self.friction), [(0.82 * half, -0.006 - self.travel), *_dome(0.82 * half)]
+
+
+def _dome(radius: float) -> list[Vec2]:
+    return [(radius * np.cos(angle) ** 0.5, 0.006 * (np.sin(angle) - 1)) for angle in np.linspace(0, 1.5, 7)]
