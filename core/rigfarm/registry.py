@@ -1,6 +1,7 @@
 """What the installed plugins offer, by name."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import metadata
@@ -12,10 +13,10 @@ import pluggy
 
 from rigfarm import hookspecs
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Humanoid, Rig, Robot
+from rigfarm.model import Humanoid, Rig, Robot, without_repeats
 from rigfarm.model.assembly import assemble
 from rigfarm.model.inheritance import read_rig_file
-from rigfarm.protocols import Agent, NamedRobot, Renderer, RobotFormat, Simulator, Source
+from rigfarm.protocols import Agent, NamedRobot, Renderer, Respondent, RobotFormat, Simulator, Source
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -98,6 +99,16 @@ class Registry:
             case "agents", Agent(name=name):
                 return self.agents, name
         raise TypeError(f"register_{kind} was given {thing!r}, which is not what rigfarm.hookspecs asks for")
+
+    def agent(self, choice: str, folder: Path) -> Respondent:
+        """The agent that `NAME` or `NAME:KEY=VALUE,KEY=VALUE` asks for, checked. It may keep files in `folder`."""
+        name, _, rest = choice.partition(":")
+        agent = self.agents[name]
+        pairs = [each.partition("=") for each in re.split(r",(?=\s*\w+=)", rest) if each]
+        if not all(equals for _, equals, _ in pairs):
+            # What was given is not repeated, as it may be a key.
+            raise InputError(f"--agent: expected {name}, or {name}:KEY=VALUE,KEY=VALUE.")
+        return agent.connect(without_repeats("--agent", [(key.strip(), value) for key, _, value in pairs]), folder)
 
     def robot(self, name: str, folder: Path = Path()) -> Robot | Humanoid:
         """A robot by its name, or by the path of its description from `folder`."""

@@ -8,10 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegative
 from rigfarm.errors import RigfarmError, suggest
 from rigfarm.model.data import Array, Data
 
-Stop = Literal["done", "calls", "paused", "length", "context", "refused", "unknown"]
+Stop = Literal["done", "calls", "paused", "length", "context", "refused", "malformed", "unknown"]
 """Why a reply ended. Only after `done` and `calls` is it whole, and only after `calls` are its calls to be run.
 
 `paused`: ask again with the reply appended. `length`: it met `max_tokens`. `context`: the conversation is too long.
+`malformed`: the provider found that it misses a schema.
 """
 JPEG_QUALITY = 88
 
