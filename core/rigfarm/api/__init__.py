@@ -7,7 +7,8 @@ in its result. Notices go to the `rigfarm` logger. Importing this module is quic
 from rigfarm.api.arguments import Where, installed
 from rigfarm.api.calibrating import calibrate
 from rigfarm.api.exporting import export
-from rigfarm.api.farming import run
+from rigfarm.api.farming import render, run
+from rigfarm.api.requests import answer_request, read_request, wait_for_requests
 from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm.results import ExportResult, Progress, RunResult
@@ -23,6 +24,7 @@ __all__ = [
     "RigfarmError",
     "RunResult",
     "Where",
+    "answer_request",
     "calibrate",
     "check_rig",
     "doctor",
@@ -30,8 +32,11 @@ __all__ = [
     "fetch_meshes",
     "list_installed",
     "new_rig",
+    "read_request",
+    "render",
     "rig_schema",
     "run",
+    "wait_for_requests",
 ]
 
 
