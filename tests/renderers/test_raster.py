@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from renderers.benches import TABLE, bench, camera, lit_from, pictures, pixel_of, rgb, rollout_of, styled, thing
 from rigfarm.model import Box, EpisodeModel, Image, Mesh, Sphere, Surface
 from rigfarm.optics import Finish, to_yuv
+from rigfarm.optics.patterns import draw_pattern
 from rigfarm_renderers.raster import Raster
 from rigfarm_renderers.raster.inputs import WHITE
-from rigfarm_renderers.raster.patterns import draw_pattern
 
 RED = {"color": (0.9, 0.0, 0.0), "roughness": 0.95}
 CUBE = Box(size=(0.06, 0.06, 0.06))
@@ -200,7 +200,7 @@ def test_warm_lamps_make_a_grey_table_warm(piper_dual):
     assert np.ptp(neutral) <= 1
 
 
-@pytest.mark.parametrize("name", ["wood", "cloth", "stone", "laminate"])
+@pytest.mark.parametrize("name", ["wood", "cloth", "stone", "laminate", "marble", "concrete", "brushed"])
 def test_patterns_repeat_without_a_seam(name):
     pattern = draw_pattern(name, 3, 512).astype(float)
     steps = np.abs(pattern - np.roll(pattern, 1, axis=1)).mean(axis=0)

@@ -14,6 +14,7 @@ from rigfarm.model import (
     Sphere,
     forward_kinematics,
 )
+from rigfarm.optics import to_linear, to_srgb
 
 PLATE = np.random.default_rng(0).integers(90, 220, (120, 160, 3), np.uint8)
 CUBE = thing("cube", Box(size=(0.06, 0.06, 0.06)), (0, 0, 0.1), color=(0.9, 0, 0))
@@ -39,9 +40,12 @@ def test_the_photograph_is_untouched_but_for_things_and_their_shadows(piper_dual
 def test_an_assumed_or_varied_table_is_drawn_over_the_photograph(piper_dual, look, table):
     cam = camera((0, -1.3, 0.8))
     rollout = bench(piper_dual, CUBE, cam=cam)
-    picture = pictures(rollout, styled(rollout, look, scene_of(cam, table)))["cam"]
-    kept = (picture.rgb() == PLATE).all(axis=2)
-    assert kept[picture.mask() >= 0].mean() < 0.01
+    appearance = styled(rollout, look, scene_of(cam, table))
+    picture = pictures(rollout, appearance)["cam"]
+    relit = 255 * to_srgb(to_linear(PLATE / 255) * appearance.relight)
+    kept = (np.abs(picture.rgb() - relit.clip(0, 255)) <= 0.5).all(axis=2)
+    near_edge = pixel_of(cam, (0, -0.5, 0))[0]
+    assert kept[:near_edge][picture.mask()[:near_edge] >= 0].mean() < 0.01
     assert kept[:30].all()
 
 

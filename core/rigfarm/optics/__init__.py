@@ -4,39 +4,69 @@ Importing this package loads neither Numba nor OpenCV. Drawing does, and so does
 the vector types in which a renderer's own kernels can shade the rasteriser's tiles.
 """
 
-from rigfarm.optics.appearance import Appearance, Block, CameraOffset, Finish, Grade, Light, Lighting
+from rigfarm.optics.appearance import (
+    Appearance,
+    Block,
+    CameraOffset,
+    Finish,
+    Grade,
+    Light,
+    Lighting,
+    Motif,
+    Surroundings,
+)
+from rigfarm.optics.backdrop import SOFTNESS, backdrop, over_backdrop
+from rigfarm.optics.baking import bake, bake_top, grain_of
+from rigfarm.optics.detail import levels_of
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
-from rigfarm.optics.look import Look, parse_look
+from rigfarm.optics.lens import Lens
+from rigfarm.optics.look import Look, check_look, parse_look
 from rigfarm.optics.morphs import Morph, morphs_of, rigid_links
 from rigfarm.optics.photograph import resembles
 from rigfarm.optics.picture import ArrayPicture, Picture, to_yuv
+from rigfarm.optics.scenery import Scenery
 from rigfarm.optics.shapes import Shapes
+from rigfarm.optics.srgb import to_linear, to_srgb
 from rigfarm.optics.styling import draw_appearance
 
 __all__ = [
     "DRAWN",
     "SCENERY",
     "SKIPPED",
+    "SOFTNESS",
     "Appearance",
     "ArrayPicture",
     "Block",
     "CameraOffset",
     "Finish",
     "Grade",
+    "Lens",
     "Light",
     "Lighting",
     "Look",
     "Morph",
+    "Motif",
     "Picture",
+    "Scenery",
     "Shapes",
+    "Surroundings",
     "Tiles",
     "aligned",
+    "backdrop",
+    "bake",
+    "bake_top",
+    "check_look",
     "draw_appearance",
+    "grain_of",
+    "levels_of",
     "make_tiles",
     "morphs_of",
+    "over_backdrop",
     "parse_look",
     "pinhole",
     "resembles",
     "rigid_links",
+    "to_linear",
+    "to_srgb",
     "to_yuv",
 ]

@@ -27,11 +27,38 @@ class PhotographedTable(NamedTuple):
     """The outlines, in the table's frame, of plates and breadboards under the robots."""
 
 
-def resembles(colors: Array, color: Array) -> Array:
+def resembles(colors: Array, color: Array, tolerance: float = 1.0) -> Array:
     """Whether sRGB colours (up to 255) could be one colour under somewhat more or less light."""
     ratios = np.log((colors + 8.0) / (color + 8.0))
     brightness = ratios.mean(axis=-1)
-    return (np.abs(brightness) < 0.2) & (np.abs(ratios - brightness[..., None]).max(axis=-1) < 0.05)
+    hue = np.abs(ratios - brightness[..., None]).max(axis=-1)
+    return (np.abs(brightness) < 0.2 * tolerance) & (hue < 0.05 * tolerance)
+
+
+def commonest(samples: Array) -> Array:
+    """The colour that most of some hundreds of sRGB colours resemble."""
+    votes = resembles(samples, samples[:, None])
+    return np.median(samples[votes[votes.sum(axis=1).argmax()]], axis=0)
+
+
+def colors_at(image: Image, camera: Camera, points: Floats) -> tuple[Array, Floats]:
+    """A camera's image at a grid of points in its frame, and its pixels a square metre there: zero out of view."""
+    import cv2
+
+    camera = camera.resized(*image.pixels.shape[1::-1])
+    flat = points.reshape(-1, 3).copy()
+    # Distortion's polynomial folds back far outside the image.
+    seen = camera.sees(flat, margin=-0.15).astype(bool)
+    flat[~seen] = 0, 0, 1
+    K, pixels = np.array(camera.K), flat[:, :2] / flat[:, 2:]
+    pixels = pixels @ K[:2, :2].T + K[:2, 2]
+    if any(camera.distortion) and seen.any():
+        bent = cv2.projectPoints(flat[seen], np.zeros(3), np.zeros(3), K, np.array(camera.distortion))[0]
+        pixels[seen] = bent[:, 0]
+    seen &= ((pixels >= -0.5) & (pixels <= (camera.width - 0.5, camera.height - 0.5))).all(axis=1)
+    places = pixels.reshape(*points.shape[:2], 2).astype(np.float32)
+    colors = cv2.remap(image.pixels, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return colors.astype(np.float32), (seen * K[0, 0] * K[1, 1] / flat[:, 2] ** 2).reshape(points.shape[:2])
 
 
 @lru_cache(maxsize=8)
@@ -46,8 +73,7 @@ def read_table(plate: Image, camera: Camera, table: Table, feet: tuple[Vec2, ...
         return None
     # Cells count by their pixels, since the far end of an assumed table is the likeliest to lie over something else.
     samples = np.random.default_rng(0).choice(colors.reshape(-1, 3), 600, p=weights.ravel() / weights.sum())
-    votes = resembles(samples, samples[:, None])
-    color = np.median(samples[votes[votes.sum(axis=1).argmax()]], axis=0)
+    color = commonest(samples)
     surface = resembles(colors, color) & (areas > 0)
     mounts = (_mount(surface, areas > 0, places, distance) for distance in from_feet)
     pixels = round(areas[surface].sum() * cell**2)
@@ -56,19 +82,11 @@ def read_table(plate: Image, camera: Camera, table: Table, feet: tuple[Vec2, ...
 
 def _from_above(plate: Image, camera: Camera, table: Table, places: Floats) -> tuple[Array, Floats]:
     """The plate's colours at places on the table, and its pixels for each square metre there: zero out of view."""
-    import cv2
-
-    camera = camera.resized(*plate.pixels.shape[1::-1])
     table_from_camera = invert(table.link().pose.matrix) @ camera.parent_from_camera
     points = apply(invert(table_from_camera), np.pad(places.reshape(-1, 2), ((0, 0), (0, 1))))
-    seen = camera.sees(points, margin=0.0).astype(bool)
-    points[~seen] = 0, 0, 1
-    K, none = np.array(camera.K), np.zeros(3)
-    pixels = cv2.projectPoints(points, none, none, K, np.array(camera.distortion or [0.0] * 4))[0]
-    pixels = pixels.reshape(places.shape).astype(np.float32)
-    colors = cv2.remap(plate.pixels, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    areas = seen * K[0, 0] * K[1, 1] * max(table_from_camera[2, 3], 0) / points[:, 2] ** 3
-    return colors.astype(np.float32), areas.reshape(places.shape[:2])
+    points = points.reshape(*places.shape[:2], 3)
+    colors, density = colors_at(plate, camera, points)
+    return colors, density * max(table_from_camera[2, 3], 0) / np.maximum(points[..., 2], 1e-9)
 
 
 def _finish(colors: Array, surface: Array, color: Floats) -> Finish:

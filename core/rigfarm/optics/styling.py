@@ -13,25 +13,25 @@ from rigfarm.model import (
     Camera,
     EpisodeModel,
     Floats,
-    Image,
     Scene,
     Vec3,
     apply,
-    forward_kinematics,
     invert,
     random_stream,
     transform,
 )
 from rigfarm.optics import room
-from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Grade, Light, Lighting, Pattern
+from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Lighting, Pattern
 from rigfarm.optics.look import Look
-from rigfarm.optics.photograph import PhotographedTable, read_table
 from rigfarm.optics.room import paint, rounded
+from rigfarm.optics.vocabulary import Target
+from rigfarm.optics.wishes import lamp_at, wished_finish, wished_lighting
+from rigfarm.optics.wording import Wish, read_words
+from rigfarm.optics.workcell import Workcell
 
 FIXED_OFFSET = (0.01, np.radians(1.0))
 CARRIED_OFFSET = (0.002, np.radians(0.7))
 """The most that `random` moves a camera along, and turns it about, each of its axes."""
-THICKEST_MOUNT = 0.05
 
 
 class _Style(NamedTuple):
@@ -44,25 +44,26 @@ class _Style(NamedTuple):
 
 
 def draw_appearance(look: Look, model: EpisodeModel, scene: Scene | None, seed: int) -> Appearance:
-    """The appearance of the attempt with this seed."""
-    rng, random = random_stream(seed, "look"), "random" in look.words
+    """The appearance of the attempt with this seed. Words of the look that are not understood change nothing."""
     if "real" in look.words and scene is None:
         raise InputError('--look: "real" needs --scene, which `rigfarm calibrate` makes.')
-    scene = scene if "real" in look.words else None
-    cameras, plates = model.rig.cameras, _plates(model, scene)
-    style = _random_style(rng) if random else _plain_style()
-    tables = _photographed(model, plates)
-    if plates:
-        real = _real_style(plates, tables)
-        style = real._replace(table=_exposed_like(style.table, real.table), lighting=style.lighting) if random else real
+    rng, wishes = random_stream(seed, "look"), read_words(look.text).wishes
+    cell = Workcell(model.rig, scene) if scene and "real" in look.words else None
+    cameras, plates = model.rig.cameras, cell.plates if cell else {}
+    varied = "random" in look.words or not look.words
+    style = _random_style(rng, wishes.get("table")) if varied else _plain_style()
+    real = _real_style(cell) if cell and plates else None
+    if real:
+        style = real._replace(table=style.table, lighting=style.lighting) if varied else real
+    style = _as_wished(style, wishes, int(random_stream(seed, "words").integers(2**31)) if varied else 0)
     # A photograph holds its camera still.
-    offsets = {name: _offset(rng, cameras[name]) for name in sorted(cameras) if random and name not in plates}
-    half = _clearance(model) + room.FURNITURE_DEPTH + (rng.uniform(0, 0.8, 2) if random else 0.4)
+    moved = [name for name in sorted(cameras) if "random" in look.words and name not in plates]
+    offsets = {name: _offset(rng, cameras[name]) for name in moved}
+    half = _clearance(model) + room.FURNITURE_DEPTH + (rng.uniform(0, 0.8, 2) if varied and not real else 0.4)
     # The real room does not change from one episode to the next.
-    furnisher = random_stream(0, "room") if plates else rng
+    furnisher = random_stream(0, "room") if real else rng
     furniture = room.furniture(furnisher, half, style.palette) if style.palette else []
-    known = scene is not None and scene.table.provenance["height"].label in ("measured", "fitted")
-    return Appearance(
+    appearance = Appearance(
         look=str(look),
         cameras={name: _moved(each, offsets[name]) if name in offsets else each for name, each in cameras.items()},
         offsets=offsets,
@@ -70,25 +71,38 @@ def draw_appearance(look: Look, model: EpisodeModel, scene: Scene | None, seed: 
         room=(*room.shell(half, style.floor, style.wall), *furniture),
         legs=tuple(room.legs(model.rig.table, Finish(color=(style.palette or [(0.3, 0.3, 0.3)])[0], roughness=0.4))),
         lighting=style.lighting,
-        plates=plates,
-        table_in_plates=known and not random,
-        mounts={name: table.mounts for name, table in tables.items() if table.mounts},
-        grades=_grades(cameras, scene) if scene else {},
+    )
+    return _in_workcell(appearance, cell, real or style, varied or "table" in wishes) if cell else appearance
+
+
+def _in_workcell(appearance: Appearance, cell: Workcell, real: _Style, other_top: bool) -> Appearance:
+    """The appearance with all that the Scene has photographed, brought from the light of `real` into its own."""
+    lighting, surroundings = appearance.lighting, cell.surroundings()
+    exposure = lighting.level / real.lighting.level
+    return appearance.but(
+        table=_exposed_like(appearance.table, real.table) if other_top else appearance.table,
+        top=None if other_top else cell.top,
+        room=() if surroundings else appearance.room,
+        surroundings=surroundings,
+        plates=cell.plates,
+        relight=rounded(lighting.tint * exposure),
+        table_in_plates=cell.table_known,
+        covered=rounded(real.table.mean_color) if other_top else None,
+        mounts={name: table.mounts for name, table in cell.tables.items() if table.mounts},
+        grades=cell.grades(exposure),
     )
 
 
-def _plates(model: EpisodeModel, scene: Scene | None) -> dict[str, Image]:
-    real = scene.cameras if scene else {}
-    return {name: each.plate for name, each in real.items() if each.plate and each.fixed and name in model.rig.cameras}
+def _as_wished(style: _Style, wishes: Mapping[Target, Wish], seed: int) -> _Style:
+    def finish(target: Target, otherwise: Finish, scale: float) -> Finish:
+        return wished_finish(wishes[target], otherwise, seed, scale) if target in wishes else otherwise
 
-
-def _grades(cameras: Mapping[str, Camera], scene: Scene) -> dict[str, Grade]:
-    responses = {name: getattr(camera, "response", None) for name, camera in scene.cameras.items()}
-    known = {name: Grade(gain=each.gain, black=each.black) for name, each in responses.items() if each}
-    if not known:
-        return {}
-    gain, black = np.mean([(grade.gain, grade.black) for grade in known.values()], axis=0)
-    return {name: known.get(name, Grade(gain=rounded(gain), black=rounded(black))) for name in cameras}
+    return style._replace(
+        table=finish("table", style.table, 1),
+        floor=finish("floor", style.floor, 2),
+        wall=finish("walls", style.wall, 2.5),
+        lighting=wished_lighting(wishes["light"], style.lighting) if "light" in wishes else style.lighting,
+    )
 
 
 def _offset(rng: Generator, camera: Camera) -> CameraOffset:
@@ -110,22 +124,17 @@ def _clearance(model: EpisodeModel) -> Floats:
     return np.maximum(points.max(axis=0), np.multiply(rig.table.size, 0.5)) + 0.7
 
 
-def _light(azimuth: float, elevation: float, strength: float, softness: float = 0.1) -> Light:
-    direction = np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)
-    return Light(direction=rounded(direction), strength=round(strength, 3), softness=round(softness, 3))
-
-
 def _plain_style() -> _Style:
     return _Style(
         table=Finish(color=(0.72, 0.66, 0.56)),
         floor=Finish(color=(0.45, 0.45, 0.46)),
         wall=Finish(color=(0.8, 0.8, 0.79)),
         palette=[],
-        lighting=Lighting(key=_light(2.2, 1.05, 0.55), fill=_light(-1.9, 0.5, 0.15), ambient=0.45),
+        lighting=Lighting(key=lamp_at(2.2, 1.05, 0.55), fill=lamp_at(-1.9, 0.5, 0.15), ambient=0.45),
     )
 
 
-def _random_style(rng: Generator) -> _Style:
+def _random_style(rng: Generator, wish: Wish | None) -> _Style:
     tables: list[Pattern] = ["wood", "wood", "cloth", "stone", "laminate"]
     floors: list[Pattern] = ["wood", "tiles", "tiles", "stone", "cloth"]
     floor = _finish(rng, floors[rng.integers(len(floors))])
@@ -135,7 +144,7 @@ def _random_style(rng: Generator) -> _Style:
         floor=floor.but(period=2 * floor.period, color=_duller(floor.color), accent=_duller(floor.accent)),
         wall=_plaster(paint(rng, 0.25, 0.6, 0.88)),
         palette=[paint(rng, 0.1, 0.15, 0.85), *(paint(rng, 0.7, 0.25, 0.9) for _ in range(4)), (0.66, 0.52, 0.36)],
-        lighting=_random_lighting(rng, table),
+        lighting=_random_lighting(rng, wished_finish(wish, table, 0) if wish else table),
     )
 
 
@@ -145,8 +154,10 @@ def _plaster(color: Vec3) -> Finish:
 
 def _exposed_like(finish: Finish, real: Finish) -> Finish:
     """A finish that is brought halfway to the brightness of one in a photograph."""
-    gain = min(np.sqrt(np.mean(real.color) / np.mean(finish.color)), 1)
-    return finish.but(color=rounded(np.multiply(finish.color, gain)), accent=rounded(np.multiply(finish.accent, gain)))
+    gain = np.clip(np.sqrt(np.mean(real.color) / max(np.mean(finish.color), 1e-3)), 0.72, 1)
+    motif = finish.motif and finish.motif.but(color=rounded(gain * np.array(finish.motif.color)))
+    color, accent = gain * np.array([finish.color, finish.accent])
+    return finish.but(color=rounded(color), accent=rounded(accent), motif=motif)
 
 
 def _duller(color: Vec3) -> Vec3:
@@ -156,11 +167,13 @@ def _duller(color: Vec3) -> Vec3:
 def _random_lighting(rng: Generator, table: Finish) -> Lighting:
     azimuth, elevation = rng.uniform(-np.pi, np.pi), np.radians(rng.uniform(42, 80))
     # As a camera's own exposure would, make up in part for a dark table.
-    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / np.mean(table.color)) ** 0.6, 1, 1.4))
+    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / max(np.mean(table.color), 0.1)) ** 0.6, 1, 1.4))
     direct = rng.uniform(0.35, 0.62)
     return Lighting(
-        key=_light(azimuth, elevation, exposure * direct / np.sin(elevation), rng.uniform(0.04, 0.16)),
-        fill=_light(azimuth + rng.uniform(2, 4.3), np.radians(rng.uniform(15, 45)), exposure * rng.uniform(0.08, 0.25)),
+        key=lamp_at(azimuth, elevation, exposure * direct / np.sin(elevation), rng.uniform(0.04, 0.16)),
+        fill=lamp_at(
+            azimuth + rng.uniform(2, 4.3), np.radians(rng.uniform(15, 45)), exposure * rng.uniform(0.08, 0.25)
+        ),
         ambient=round(exposure * (0.92 - direct), 3),
         kelvin=round(1e6 / rng.uniform(125, 205)),
     )
@@ -185,28 +198,17 @@ def _finish(rng: Generator, pattern: Pattern) -> Finish:
     )
 
 
-def _real_style(plates: Mapping[str, Image], tables: Mapping[str, PhotographedTable]) -> _Style:
+def _real_style(cell: Workcell) -> _Style:
     """A room and a table in the photographs' colours, under the diffuse light of a laboratory."""
-    pixels = np.concatenate([plate.pixels[::8, ::8].reshape(-1, 3) for plate in plates.values()]) / 255
+    pixels = np.concatenate([plate.pixels[::8, ::8].reshape(-1, 3) for plate in cell.plates.values()]) / 255
     bands = np.array_split(pixels[np.argsort(pixels.sum(axis=1), kind="stable")], min(5, len(pixels)))
     palette = [rounded(np.median(band, axis=0)) for band in bands]
     middle, floor = np.median(pixels, axis=0), np.array(palette[len(palette) // 3])
     unseen = Finish(pattern="laminate", color=rounded(middle), accent=rounded(0.88 * middle), period=0.8)
     return _Style(
-        table=max(tables.values(), key=lambda table: table.pixels).finish if tables else unseen,
+        table=cell.finish or unseen,
         floor=Finish(pattern="laminate", color=rounded(floor), accent=rounded(0.8 * floor), period=1.6),
         wall=_plaster(palette[-len(palette) // 3]),
         palette=palette,
-        lighting=Lighting(key=_light(0.6, 1.2, 0.45, 0.16), fill=_light(-2.4, 0.5, 0.16), ambient=0.5),
+        lighting=Lighting(key=lamp_at(0.6, 1.2, 0.45, 0.16), fill=lamp_at(-2.4, 0.5, 0.16), ambient=0.5),
     )
-
-
-def _photographed(model: EpisodeModel, plates: Mapping[str, Image]) -> dict[str, PhotographedTable]:
-    rig = model.rig
-    if not plates:
-        return {}
-    world_from = forward_kinematics(rig.links, rig.home())
-    bases = apply(invert(rig.table.link().pose.matrix), [world_from[arm.base][:3, 3] for arm in rig.arms])
-    feet = tuple((x, y) for x, y, z in bases.tolist() if abs(z) < THICKEST_MOUNT)
-    tables = {name: read_table(plate, rig.cameras[name], rig.table, feet) for name, plate in plates.items()}
-    return {name: table for name, table in tables.items() if table}

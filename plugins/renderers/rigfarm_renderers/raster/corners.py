@@ -20,10 +20,15 @@ def corner_table(mesh: Mesh, openness: Array | None = None) -> Array:
     """A mesh's rows of `Surfaces.corners`, padded like its triangles. `openness` has a value for each vertex."""
     count = len(mesh.faces)
     table = np.zeros((count + -count % 16, 3, 6), np.float32)
-    table[:count, :, NORMAL] = _smooth_normals(mesh) if mesh.normals is None else mesh.normals[mesh.faces]
+    table[:count, :, NORMAL] = corner_normals(mesh)
     table[:count, :, OPENNESS] = 1 if openness is None else openness[mesh.faces]
     table[:count, :, UV] = 0 if mesh.uv is None else mesh.uv[mesh.faces]
     return table
+
+
+def corner_normals(mesh: Mesh) -> Array:
+    """Faces x 3 x 3: the mesh's own normals, or else ones that smooth it except across its creases."""
+    return _smooth_normals(mesh) if mesh.normals is None else mesh.normals[mesh.faces]
 
 
 @lru_cache(maxsize=2048)

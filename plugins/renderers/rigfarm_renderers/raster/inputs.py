@@ -75,10 +75,12 @@ class Top(NamedTuple):
     """Square levels of `paired` rows, one after the other, each with one more column than its side."""
     starts: Array
     side: int
+    plane: int
+    """How far into `pattern` the green levels are after the red, and the blue after the green. Zero for one pattern."""
     pattern_from_table: Array
     """2 x 2."""
     colors: Array
-    """2 x 3, sRGB up to 255 in full light: at the pattern's zero, and what each step of it adds."""
+    """2 x 3, sRGB up to 255 in full light: at a pattern's zero, and what each step of it adds."""
     brightness: np.float32
     roughness: np.float32
     pool: Array
@@ -90,14 +92,3 @@ class Top(NamedTuple):
 def floats(*values: object) -> Array:
     """Numbers and arrays of numbers, joined into one row of single precision."""
     return np.concatenate([np.ravel(np.asarray(value)) for value in values]).astype(np.float32)
-
-
-def to_linear(srgb: object) -> Array:
-    """sRGB from 0 to 1 as linear light."""
-    color = np.asarray(srgb, dtype=np.float64).clip(0, 1)
-    return np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
-
-
-def to_srgb(linear: Array) -> Array:
-    """The inverse of `to_linear`, which goes on above 1."""
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rigfarm.model import Array, Floats
-from rigfarm.optics import Grade, Tiles, aligned
+from rigfarm.optics import Grade, Tiles, aligned, to_linear, to_srgb
 from rigfarm_renderers.raster.inputs import (
     DIFFUSE,
     GLOW,
@@ -13,12 +13,9 @@ from rigfarm_renderers.raster.inputs import (
     Lamps,
     Top,
     floats,
-    to_linear,
-    to_srgb,
 )
-from rigfarm_renderers.raster.scenery import mean_color
 from rigfarm_renderers.raster.shadows import Shadows
-from rigfarm_renderers.raster.stage import FIRST_LINK, PATTERN_SIDE, Stage
+from rigfarm_renderers.raster.stage import FIRST_LINK, Stage
 
 FILL_SOFTNESS = 0.15
 SHEEN = 1.5
@@ -30,7 +27,7 @@ UNSHADOWED = 0.8
 def make_lamps(stage: Stage, shadows: Shadows) -> Lamps:
     """The light. Its maps are those that `shadows` draws into."""
     lighting = stage.appearance.lighting
-    table = to_linear(mean_color(stage.appearance.table)) * stage.level_light
+    table = to_linear(stage.appearance.table.mean_color) * stage.level_light
     return Lamps(
         key=floats(stage.direction(lighting.key), lighting.key.strength, lighting.key.softness / 3),
         fill=floats(stage.direction(lighting.fill), lighting.fill.strength, FILL_SOFTNESS / 3),
@@ -45,21 +42,23 @@ def make_lamps(stage: Stage, shadows: Shadows) -> Lamps:
     )
 
 
-def make_top(stage: Stage, tiles: Tiles) -> Top:
-    """The table's surface, for images of one size."""
+def make_top(stage: Stage, tiles: Tiles, grade: Grade) -> Top:
+    """The table's surface, for one camera."""
     finish, lighting = stage.appearance.table, stage.appearance.lighting
-    color, accent = 255 * to_srgb(to_linear([finish.color, finish.accent]) * lighting.tint * stage.level_light)
-    cos, sin = np.cos(finish.angle), np.sin(finish.angle)
+    light = lighting.tint * stage.level_light * grade.scenery
+    color, accent = 255 * to_srgb(to_linear([finish.color, finish.accent]) * light)
+    if stage.top.plane:
+        # Light is nearly a factor in sRGB too. This one is exact for the mean colour.
+        mean = np.maximum(finish.mean_color, 0.25)
+        color, accent = np.zeros(3), 255 * to_srgb(to_linear(mean) * light) / mean
     rows, columns = tiles.touched.shape
     return Top(
-        pattern=stage.pattern[0],
-        starts=stage.pattern[1],
-        side=PATTERN_SIDE,
-        pattern_from_table=floats(cos, sin, -sin, cos).reshape(2, 2) * np.float32(PATTERN_SIDE / finish.period),
+        *stage.top,
         colors=floats(color, (accent - color) / 255).reshape(2, 3),
-        brightness=np.float32(to_linear(mean_color(finish)).mean() * stage.level_light),
+        brightness=np.float32(to_linear(finish.mean_color).mean() * stage.level_light),
         roughness=np.float32(np.clip(finish.roughness, 0.1, 0.98)),
-        pool=floats(0.4 * stage.direction(lighting.key)[:2], 0.7),
+        # A photograph has its own pool of light.
+        pool=floats(0.4 * stage.direction(lighting.key)[:2], 0 if stage.appearance.top else 0.7),
         survey=aligned((4, rows + 1, columns // 16 * 16 + 16)),
     )
 
@@ -71,12 +70,13 @@ def graded(stage: Stage, lamps: Lamps, grade: Grade, towards_camera: Floats) -> 
     gain = np.divide(grade.gain, np.maximum(light / lamps.tint, 1e-6))
     materials, model = stage.materials.copy(), stage.owners >= FIRST_LINK
     materials[model, DIFFUSE : DIFFUSE + 3] *= gain / WHITE
+    materials[~model, DIFFUSE : DIFFUSE + 3] *= grade.scenery
     # A recording's black level includes the sheen of its black parts.
     mirrored = SHEEN * np.maximum(light, 1e-6)
     varnish = np.minimum(VARNISH * gain, np.add(grade.black, 0.003) / mirrored)
     metal = materials[model, MIRROR : MIRROR + 3].max(axis=1, keepdims=True) > VARNISH * 1.01
     materials[model, MIRROR : MIRROR + 3] *= np.where(metal, gain, varnish / VARNISH)
-    materials[model, GLOW : GLOW + 3] += np.maximum(grade.black - varnish * mirrored, 0)
+    materials[model, GLOW : GLOW + 3] += np.maximum(grade.black * lamps.tint - varnish * mirrored, 0)
     return materials
 
 

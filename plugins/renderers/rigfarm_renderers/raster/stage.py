@@ -6,18 +6,28 @@ from itertools import pairwise
 import numpy as np
 
 from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, invert, matrices, triangulate
-from rigfarm.optics import DRAWN, SCENERY, SKIPPED, Appearance, Light, Shapes, Tiles, make_tiles, morphs_of, rigid_links
+from rigfarm.optics import (
+    DRAWN,
+    SCENERY,
+    SKIPPED,
+    Appearance,
+    Light,
+    Shapes,
+    Tiles,
+    make_tiles,
+    morphs_of,
+    rigid_links,
+    to_linear,
+)
 from rigfarm_renderers.raster import inputs
 from rigfarm_renderers.raster.corners import cached_corner_table, corner_table
-from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces, to_linear
-from rigfarm_renderers.raster.patterns import draw_pattern
+from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces
 from rigfarm_renderers.raster.scenery import ROOM, build_scenery
-from rigfarm_renderers.raster.textures import atlas, paired, stored_size
+from rigfarm_renderers.raster.textures import atlas, stored_size, top_texture
 
 DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
 """Metres by which each level of detail may differ from the shape."""
 FEW_FACES = 3000
-PATTERN_SIDE = 1024
 FIRST_LINK = ROOM + 1
 """Where the model's links start."""
 STRAY = 1.5
@@ -64,11 +74,11 @@ class Stage:
                 self.materials[part, inputs.DIFFUSE : inputs.DIFFUSE + 3] = 0
                 self.materials[part, inputs.GLOW : inputs.GLOW + 3] = to_linear(morph.material.color)
         self._textures, self._texels = atlas([each.material.texture if _textured(each) else None for each in visuals])
-        finish, lighting = appearance.table, appearance.lighting
-        self.pattern = paired(draw_pattern(finish.pattern, finish.seed, PATTERN_SIDE))
-        lamps = (lighting.key, lighting.fill)
-        self.level_light = lighting.ambient + sum(lamp.strength * max(self.direction(lamp)[2], 0) for lamp in lamps)
-        """The brightness of a white table."""
+        if appearance.surroundings:
+            self.materials[self.owners == ROOM, inputs.DIFFUSE : inputs.DIFFUSE + 3] = 1
+            self.materials[self.owners == ROOM, inputs.MIRROR : inputs.MIRROR + 3] = 0
+        self.top = top_texture(model.rig.table, appearance)
+        self.level_light = appearance.lighting.level
         spans = self.shapes.packets.spans
         self._records = 16 * int((spans[..., 1] - spans[..., 0]).max(axis=1).sum())
         self._records += sum(len(morph.pattern.faces) for morph in self.morphs)

@@ -146,9 +146,13 @@ def shade_top(lamps: Lamps, top: Top, row: int, column: int, px: Lanes, py: Lane
     y = px * (m[1, 0] * scale) + (py * (m[1, 1] * scale) - 0.5)
     left, upper = v.floor(x), v.floor(y)
     at = (v.truncate(upper) & side - 1) * (side + 1) + (v.truncate(left) & side - 1)
-    value = mix_bytes(v.gather(top.pattern, top.starts[level], at), x - left, y - upper) * gain
+    start, across, down = top.starts[level], x - left, y - upper
+    red = green = blue = mix_bytes(v.gather(top.pattern, start, at), across, down) * gain
+    if top.plane:
+        green = mix_bytes(v.gather(top.pattern, start + top.plane, at), across, down) * gain
+        blue = mix_bytes(v.gather(top.pattern, start + 2 * top.plane, at), across, down) * gain
     return (
-        value * top.colors[1, 0] + (top.colors[0, 0] * gain + sheen * lamps.tint[0]),
-        value * top.colors[1, 1] + (top.colors[0, 1] * gain + sheen * lamps.tint[1]),
-        value * top.colors[1, 2] + (top.colors[0, 2] * gain + sheen * lamps.tint[2]),
+        red * top.colors[1, 0] + (top.colors[0, 0] * gain + sheen * lamps.tint[0]),
+        green * top.colors[1, 1] + (top.colors[0, 1] * gain + sheen * lamps.tint[1]),
+        blue * top.colors[1, 2] + (top.colors[0, 2] * gain + sheen * lamps.tint[2]),
     )

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from rigfarm.model import Array, Image
+from rigfarm.model import Array, Image, Table, Vec2
+from rigfarm.optics import Appearance, bake, grain_of
 
+PATTERN_SIDE = 1024
 LEVELS = 12
 LARGEST = 2 ** (LEVELS - 1)
 """Texels a side. Larger textures are scaled down."""
@@ -29,6 +32,47 @@ def paired(pattern: Array) -> tuple[Array, Array]:
     wrapped = [np.pad(level, (0, 1), mode="wrap").astype(np.uint16) for level in _levels(pattern)]
     levels = [(level[:-1] | level[1:] << 8).ravel() for level in wrapped]
     return np.concatenate(levels), np.cumsum([0, *map(len, levels[:-1])])
+
+
+class TopTexture(NamedTuple):
+    """A table's surface, as the first fields of `Top`."""
+
+    pattern: Array
+    starts: Array
+    side: int
+    plane: int
+    pattern_from_table: Array
+
+
+def top_texture(table: Table, appearance: Appearance) -> TopTexture:
+    """One pattern between the finish's two colours where that will do, since it is read three times as fast."""
+    finish = appearance.table
+    if appearance.top:
+        return _photographed(appearance.top, table.size)
+    cos, sin = np.multiply((np.cos(finish.angle), np.sin(finish.angle)), PATTERN_SIDE / finish.period)
+    turned = np.array([[cos, sin], [-sin, cos]], np.float32)
+    if finish.motif:
+        return _in_color(bake(finish, PATTERN_SIDE).pixels, turned)
+    return TopTexture(*paired(grain_of(finish, PATTERN_SIDE)), PATTERN_SIDE, 0, turned)
+
+
+@lru_cache(maxsize=1)
+def _photographed(top: Image, size: Vec2) -> TopTexture:
+    """In a square that is somewhat larger than the table, so that its far edges do not blend with each other."""
+    side = min(1 << (max(top.pixels.shape[:2]) - 1).bit_length(), LARGEST)
+    density = 0.97 * side / max(size)
+    width, height = (2 * max(round(each * density / 2), 1) for each in size)
+    method = cv2.INTER_AREA if top.pixels.shape[1] > width else cv2.INTER_CUBIC
+    across, down = (side - width) // 2, (side - height) // 2
+    square = np.pad(cv2.resize(top.pixels, (width, height), interpolation=method), ((down,), (across,), (0,)), "edge")
+    return _in_color(
+        np.roll(square, side // 2, (0, 1)), np.diag([width / size[0], -height / size[1]]).astype(np.float32)
+    )
+
+
+def _in_color(pixels: Array, pattern_from_table: Array) -> TopTexture:
+    planes, starts = zip(*(paired(plane) for plane in cv2.split(pixels)), strict=True)
+    return TopTexture(np.concatenate(planes), starts[0], len(pixels), len(planes[0]), pattern_from_table)
 
 
 def packed(pixels: Array) -> Array:

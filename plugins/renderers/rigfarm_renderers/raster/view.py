@@ -7,10 +7,8 @@ import cv2
 import numpy as np
 
 from rigfarm.model import Array, Camera, Floats
-from rigfarm.optics import Shapes, aligned, pinhole, rigid_links, to_yuv
-from rigfarm_renderers.raster.blending import blend_in
+from rigfarm.optics import SOFTNESS, Grade, Lens, Shapes, aligned, backdrop, pinhole, rigid_links, to_yuv
 from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, floats
-from rigfarm_renderers.raster.lens import Lens
 from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
 from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fill_bare, resolve
 from rigfarm_renderers.raster.scenery import FRAME, ROOM, TOP
@@ -24,8 +22,6 @@ VIGNETTE = 0.1
 """The share of sRGB that is lost in the corners. A photograph has its own."""
 COARSENESS, COARSENESS_IN_PHOTOGRAPH = 1.65, 0.8
 """How many times a mask's error the meshes for colour may have: a pixel at their worst point, or half of one."""
-SOFTNESS = 0.55
-"""The deviation, in pixels, of the blur that makes what is drawn no sharper than the photograph round it."""
 NO_LAYER = np.zeros((0, 0, 16), np.int32)
 
 
@@ -48,32 +44,31 @@ class View:
         rows, columns = self._tiles.touched.shape
         self._canvas = aligned((4 * rows, 4 * columns), np.int32)
         self._pixels = self._canvas
-        self._lamps, self._top = make_lamps(stage, shadows), make_top(stage, self._tiles)
+        self._lamps, self._top = (
+            make_lamps(stage, shadows),
+            make_top(stage, self._tiles, appearance.grades.get(name, Grade())),
+        )
         self._materials = stage.materials
         if name in appearance.grades:
             backwards = -self._path[0, :3, 2]
             self._materials = graded(stage, self._lamps, appearance.grades[name], backwards)
-        self._photograph = self._resized(appearance.plates[name].pixels) if name in appearance.plates else None
+        table = stage.rollout.model.rig.table
+        self._photograph = _padded(packed(backdrop(table, appearance, name))) if name in appearance.plates else None
         self._pixel_size = (COARSENESS if self._photograph is None else COARSENESS_IN_PHOTOGRAPH) / self._focal
         centre = np.array([self._pinhole.width - 1, self._pinhole.height - 1]) / 2
         vignette = floats(centre, VIGNETTE / (centre @ centre) if self._photograph is None else 0)
         self._eyes = [Eye(*each, np.float32(self._focal), vignette) for each in _eyes(self._pinhole, self._path)]
-        self._still = self._still_layer(name) if self._camera.fixed else NO_LAYER
+        self._still = self._still_layer() if self._camera.fixed else NO_LAYER
         self._roles = stage.roles(FRAME if self._camera.fixed else ROOM, model=True)
         self._step = 0
         self._geometry: tuple[Array, Array] | None = None
 
-    def _resized(self, plate: Array) -> Array:
-        size = self._camera.width, self._camera.height
-        method = cv2.INTER_AREA if plate.shape[1] > size[0] else cv2.INTER_CUBIC
-        return _padded(packed(cv2.resize(plate, size, interpolation=method)))
-
-    def _still_layer(self, name: str) -> Array:
+    def _still_layer(self) -> Array:
         rows, columns = self._tiles.touched.shape
-        if self._photograph is not None and self._stage.appearance.table_in_plates:
+        if self._photograph is not None:
             return np.full((rows, columns, 16), ONLY_PHOTOGRAPH, np.int32)
         unshadowed = self._lamps._replace(blockers=np.zeros((2, 2), np.int32), shade=np.full((2, 2), 0xFFFF, np.uint16))
-        roles = self._stage.roles(ROOM if self._photograph is None else FRAME, model=False)
+        roles = self._stage.roles(ROOM, model=False)
         # It is drawn only once, so it can be the mean of several drawings, each moved by part of a pixel.
         total = np.zeros((4 * rows, 4 * columns, 4), np.uint16)
         for shift in SAMPLES:
@@ -82,12 +77,6 @@ class View:
             eye = Eye(*next(_eyes(moved, self._path[:1])), *self._eyes[0][3:])
             self._paint(0, eye, pinhole(moved, self._path[0]), roles, unshadowed, NO_LAYER)
             total += self._canvas.view(np.uint8).reshape(total.shape)
-        if self._photograph is not None:
-            layer, plate = total * np.float32(1 / len(SAMPLES)), self._stage.appearance.plates[name].pixels
-            photograph = self._lens.straighten(plate, 4 * columns, 4 * rows).astype(np.float32)
-            stage = self._stage
-            layer = blend_in(layer, photograph, self._eyes[0].table, stage.half_size, stage.appearance, name)
-            total = (layer.clip(0, 255) * len(SAMPLES)).round().astype(np.uint16)
         words = ((total + len(SAMPLES) // 2) // len(SAMPLES)).astype(np.uint8).view(np.int32)
         return words.reshape(rows, 4, columns, 4).transpose(0, 2, 1, 3).reshape(rows, columns, 16).copy()
 

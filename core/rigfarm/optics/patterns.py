@@ -109,6 +109,23 @@ def _tiles(rng: Generator, side: int) -> Array:
     return np.where(joint | joint[:, None], 0.95, values)
 
 
+def _marble(rng: Generator, side: int) -> Array:
+    """Veins where a cloudy field passes through zero, and fainter ones across them."""
+    bold, faint = _clouds(rng, side, 2, 128, 0.5), _clouds(rng, side, 4, 256, 0.55)
+    veins = (0.03 / (np.abs(bold) + 0.045) + 0.2 / (4 * np.abs(bold) + 1)) * (0.75 + 0.25 * _noise(rng, side, 8))
+    return 0.12 + veins + 0.015 / (np.abs(faint) + 0.06) + 0.04 * _clouds(rng, side, 4, 128, 0.7)
+
+
+def _concrete(rng: Generator, side: int) -> Array:
+    pores = np.maximum(_noise(rng, side, 256) - 2.2, 0)
+    return 0.4 + 0.08 * _clouds(rng, side, 2, 512, 0.8) + 0.7 * pores + _wear(rng, side)
+
+
+def _brushed(rng: Generator, side: int) -> Array:
+    lines = 0.09 * _noise(rng, side, 1024, 8) + 0.04 * _noise(rng, side, 256, 4)
+    return 0.4 + lines + 0.09 * _noise(rng, side, 2, 4) + _wear(rng, side)
+
+
 _PATTERNS: dict[str, Callable[[Generator, int], Array]] = {
     "plain": lambda _, side: np.zeros((side, side)),
     "wood": _wood,
@@ -116,4 +133,7 @@ _PATTERNS: dict[str, Callable[[Generator, int], Array]] = {
     "stone": _stone,
     "laminate": _laminate,
     "tiles": _tiles,
+    "marble": _marble,
+    "concrete": _concrete,
+    "brushed": _brushed,
 }

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from rigfarm.model import Array, Camera, Mat3
@@ -14,6 +13,8 @@ MARGIN = 0.5
 @lru_cache(maxsize=8)
 def _undistorted(K: Mat3, distortion: tuple[float, ...], width: int, height: int) -> Array:
     """For each pixel, where a pinhole with the same K would show it."""
+    import cv2
+
     pixels = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1).astype(np.float32)
     criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01)
     matrix = np.array(K)
@@ -30,7 +31,7 @@ class Lens:
     def __init__(self, camera: Camera) -> None:
         self.pinhole = camera
         """What is drawn. Its image may be larger than the camera's."""
-        self._camera, self._size = camera, (camera.width, camera.height)
+        self._size = camera.width, camera.height
         self._places: Array | None = None
         if any(camera.distortion):
             places = _undistorted(camera.K, camera.distortion, *self._size)
@@ -41,15 +42,16 @@ class Lens:
             self.pinhole = camera.model_copy(update={"width": width, "height": height, "K": K, "distortion": ()})
             self._places = places - low
 
-    def straighten(self, image: Array, width: int, height: int) -> Array:
-        """The pinhole's image, padded to a size, from the camera's at any size."""
-        camera = self._camera.resized(*image.shape[1::-1])
-        lens = np.array(camera.K), np.array(camera.distortion or [0.0] * 4)
-        x, y = cv2.initUndistortRectifyMap(*lens, np.eye(3), np.array(self.pinhole.K), (width, height), cv2.CV_32FC1)
-        return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    def places(self) -> Array:
+        """H x W x 2: where in the pinhole's image each of the camera's pixels is."""
+        if self._places is not None:
+            return self._places
+        return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in self._size)))
 
     def bend(self, image: Array, smooth: bool) -> Array:
-        """The camera's image from the pinhole's, which may be padded."""
+        """The camera's image from the pinhole's, which may be padded. Masks and depth are not `smooth`."""
+        import cv2
+
         if self._places is None:
             return image[: self._size[1], : self._size[0]]
         return cv2.remap(
