@@ -59,7 +59,7 @@ class ToolCall(Data):
     type: Literal["call"] = "call"
     id: str
     name: str
-    input: dict[str, Any] = {}
+    input: dict[str, Any] = Field(default_factory=dict)
     fault: str | None = None
     """Why it must not be run: no such tool, or input that is no JSON or misses the schema. Send this as the result."""
 

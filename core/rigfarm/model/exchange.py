@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 from filelock import FileLock
+from pydantic import Field
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.model.conversation import (
@@ -53,7 +54,7 @@ class Call(Data):
     """A call in an answer."""
 
     name: str
-    input: dict[str, Any] = {}
+    input: dict[str, Any] = Field(default_factory=dict)
 
 
 class Answer(Data):

@@ -40,7 +40,7 @@ def review(
 ) -> Review:
     """Have each camera's MP4 compared with the Rollout. The same arguments ask the same questions, byte for byte.
 
-    `surroundings` are photographs of the real cell without the task, so that what stands there is not taken for invented.
+    `surroundings` are photographs of the empty cell, so that what stands in it is not taken for invented.
     """
     from rigfarm.verify.review.sheets import Sheets, UnreadableVideoError
 

@@ -1,7 +1,7 @@
 """From the events of a stream to a reply.
 
 The SDK's own accumulator is not used. It reads a tool's input as partial JSON, so input that was cut short passes for
-whole; it raises on input that is no JSON, which loses the turn; and it takes a stream that just ends for a finished one.
+whole; it raises on input that is no JSON, which loses the turn; and it takes a cut stream for a finished one.
 """
 
 import json
