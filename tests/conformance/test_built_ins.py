@@ -4,6 +4,7 @@ import pytest
 
 from episodes import installed
 from recordings import SAMPLES
+from rigfarm.protocols import Diagnosable
 from rigfarm.testing import RendererSuite, RobotSuite, SimulatorSuite, SourceSuite
 
 DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7_nohand.xml"}
@@ -19,6 +20,10 @@ class TestRenderers(RendererSuite):
     @pytest.fixture(autouse=True, params=sorted(installed().renderers))
     def each(self, request):
         self.renderer = installed().renderers[request.param]
+        if isinstance(self.renderer, Diagnosable):
+            for need in self.renderer.needs():
+                if not need.met:
+                    pytest.skip(need.detail)
 
 
 class TestRobots(RobotSuite):

@@ -1,0 +1,53 @@
+"""From Cycles' passes to a picture, as a camera would make it."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from rigfarm.model import Array
+from rigfarm.optics import ArrayPicture, Lens, over_backdrop, to_srgb
+
+KNEE = 0.75
+"""The linear brightness above which highlights are rolled off instead of clipped."""
+BRIGHTEST, LEVELS = 4.0, 16384
+VIGNETTE = 0.18
+"""The share of light that is lost in the corners. A photograph has its own."""
+UNSEEN = 0.015
+"""A shadow that takes less than this share of the light is what denoising has left, and spares the photograph."""
+
+_LINEAR = np.linspace(0, BRIGHTEST, LEVELS)
+_ROLLED = np.where(_LINEAR < KNEE, _LINEAR, KNEE + (1 - KNEE) * np.tanh((_LINEAR - KNEE) / (1 - KNEE)))
+_CURVE = (255 * to_srgb(_ROLLED)).round().astype(np.uint8)
+
+
+def develop(channels: Mapping[str, Array], lens: Lens, backdrop: Array | None) -> ArrayPicture:
+    """The channels are as the lens's pinhole sees the scene."""
+    light = lens.bend(_layer(channels, "Combined"), smooth=True)
+    if backdrop is None:
+        pixels = _encoded(light * _vignette(*light.shape[:2]))
+    else:
+        alpha = lens.bend(np.ascontiguousarray(channels["Combined.A"]), smooth=True).clip(0, 1)
+        drawn = _encoded(light / np.maximum(alpha, 1e-3)[..., None]) * alpha[..., None]
+        left = lens.bend(cv2.cvtColor(_layer(channels, "Shadow Catcher"), cv2.COLOR_RGB2GRAY), smooth=True)
+        shade = to_srgb((left / (1 - UNSEEN)).clip(0, 1)).astype(np.float32)
+        pixels = over_backdrop(drawn.round().astype(np.uint8), (1 - alpha) * shade, backdrop)
+    # Blender 5 renamed the pass.
+    labels = channels["IndexOB.X"] if "IndexOB.X" in channels else channels["Object Index.X"]
+    mask = labels.round().astype(np.int16) - 1
+    depth = np.where(mask >= 0, channels["Depth.Z"], np.float32(np.inf))
+    return ArrayPicture(pixels, lens.bend(depth, smooth=False), lens.bend(mask, smooth=False))
+
+
+def _layer(channels: Mapping[str, Array], name: str) -> Array:
+    return np.nan_to_num(np.dstack([channels[f"{name}.{color}"] for color in "RGB"]))
+
+
+def _encoded(light: Array) -> Array:
+    return _CURVE[(light.clip(0, BRIGHTEST) * np.float32((LEVELS - 1) / BRIGHTEST) + 0.5).astype(np.uint16)]
+
+
+def _vignette(height: int, width: int) -> Array:
+    y, x = np.ogrid[:height, :width]
+    squared = ((2 * x + 1 - width) ** 2 + (2 * y + 1 - height) ** 2) / (width**2 + height**2)
+    return (1 - VIGNETTE * squared)[..., None].astype(np.float32)

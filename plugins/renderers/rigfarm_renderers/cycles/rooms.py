@@ -1,0 +1,48 @@
+"""Which HDRI lights an episode, and whether cameras see it in the place of the look's room."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rigfarm.errors import InputError, suggest
+from rigfarm.optics import Appearance
+from rigfarm_renderers.cycles.settings import ANY, DRAWN
+from rigfarm_renderers.cycles.studio.wire import Message
+
+INDOORS = ("courtyard", "interior", "studio")
+"""Those of Blender's HDRIs whose light and reflections suit a drawn room."""
+LARGEST_FILE = 128 * 2**20
+_SIGNATURES = {".exr": b"\x76\x2f\x31\x01", ".hdr": b"#?"}
+
+
+def read_panorama(room: str, hdris: Sequence[str]) -> bytes | None:
+    """The content of the file that the setting `room` names, or None if it is a word."""
+    words, path = [DRAWN, ANY, *hdris], Path(room).expanduser()
+    if room in words:
+        return None
+    signature = _SIGNATURES.get(path.suffix.lower())
+    if signature is None:
+        raise InputError(f'--set: room: no room "{room}". {suggest(room, words)} Or give a .exr or .hdr panorama.')
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"--set: room: {path}: {error.strerror}.") from None
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"--set: room: {path} is over {LARGEST_FILE // 2**20} MiB. Give one of 4096x2048 or so.")
+    if not content.startswith(signature):
+        raise InputError(f"--set: room: {path} is not a {path.suffix} image. Save the panorama again.")
+    return content
+
+
+def room_options(room: str, panorama: bytes | None, appearance: Appearance, hdris: Sequence[str]) -> Message:
+    """For the request to build. The choice follows from the appearance's light, so it varies when that does."""
+    choice, turn = divmod(int(appearance.lighting.digest()[:8], 16), 360)
+    options = {"hdri_seen": room != DRAWN, "hdri_turn": turn / 360}
+    if panorama is not None:
+        return options | {"hdri": room, "panorama": np.frombuffer(panorama, np.uint8)}
+    names = {DRAWN: [name for name in INDOORS if name in hdris] or hdris, ANY: hdris}.get(room, [room])
+    if not names:
+        raise InputError("This Blender has lost its HDRIs. Install it again, or give --set room=PANORAMA.exr.")
+    return options | {"hdri": f"{names[choice % len(names)]}.exr"}
