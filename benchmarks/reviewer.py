@@ -54,7 +54,11 @@ def future_state(rollout: Rollout, rng: np.random.Generator) -> Rollout:
     poses = rollout.trace.link_poses.copy()
     objects = [rollout.link_index[link.name] for item in rollout.model.objects for link in item.links]
     poses[:, objects] = poses[rollout.steps - 1, objects]
-    return replace(rollout, trace=replace(rollout.trace, link_poses=poses))
+    # A display shows what presses on its object.
+    last = rollout.trace.contacts[rollout.trace.contacts["step"] == rollout.steps - 1]
+    contacts = np.tile(last, len(poses))
+    contacts["step"] = np.repeat(np.arange(len(poses)), len(last))
+    return replace(rollout, trace=replace(rollout.trace, link_poses=poses, contacts=contacts))
 
 
 def invented_cloth(rollout: Rollout, rng: np.random.Generator) -> Rollout:

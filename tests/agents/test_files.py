@@ -85,6 +85,7 @@ def test_many_ask_at_once_and_each_gets_its_own_answer(registry, folder):
         ("", "not JSON"),
         ('{"calls": [', "line 1"),
         ("[]", "one JSON object"),
+        ("```json\n{}\n```", "code fence"),
         ('{"call": []}', 'Did you mean "calls"'),
         ('{"text": "a", "text": "b"}', "twice"),
         ('{"text": "It is wide."}', "needs a call"),

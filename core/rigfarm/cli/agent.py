@@ -63,7 +63,10 @@ def answer(
     from rigfarm.model.reading import read_text
 
     piped = str(file) == "-"
-    text = sys.stdin.read(MAX_ANSWER_BYTES + 1) if piped else read_text(file, MAX_ANSWER_BYTES)
+    try:
+        text = sys.stdin.read(MAX_ANSWER_BYTES + 1) if piped else read_text(file, MAX_ANSWER_BYTES)
+    except UnicodeDecodeError as error:
+        raise api.InputError(f"stdin: not text in {error.encoding}. Save the answer, and name its file.") from None
     api.answer_request(folder, request, text, origin="stdin" if piped else str(file))
     if json:
         output.say_json({"answered": request})

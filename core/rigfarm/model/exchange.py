@@ -11,7 +11,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
@@ -118,11 +118,11 @@ class Exchange:
 
     def answer(self, name: str, text: str, origin: Path | str) -> None:
         """Check an answer's JSON, which came from `origin`, and store it. The first usable answer stands."""
-        answer = _checked(self.request(name), text, origin)
+        _checked(self.request(name), text, origin)
         with FileLock(self.folder / ".answering"):
             if self._is_answered(name):
                 raise InputError(f"{self.response_path(name)}: this request has its answer already, which stands.")
-            write_atomically(self.response_path(name), answer.model_dump_json(exclude_defaults=True))
+            write_atomically(self.response_path(name), text)
 
     def reply(self, name: str) -> Reply | None:
         """The answer to a request, if there is one yet. Raises `InputError` for one that cannot be used."""
@@ -149,9 +149,10 @@ class Exchange:
 
     def _is_answered(self, name: str) -> bool:
         try:
-            return self.reply(name) is not None
-        except InputError:
+            status = self.response_path(name).stat()
+        except FileNotFoundError:
             return False
+        return _is_usable(self, name, (status.st_ino, status.st_mtime_ns, status.st_size))
 
     def _stored(self, part: Part) -> dict[str, Any]:
         if isinstance(part, ToolResult):
@@ -162,6 +163,15 @@ class Exchange:
         if not (self.folder / path).exists():
             write_atomically(self.folder / path, part.content)
         return {"type": "image", "path": path}
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_usable(exchange: Exchange, name: str, stamp: tuple[int, ...]) -> bool:
+    """Remembered while the file stays the same, since whoever waits looks at every old answer again and again."""
+    try:
+        return exchange.reply(name) is not None
+    except InputError:
+        return False
 
 
 def _checked(request: Request, text: str, origin: Path | str) -> Answer:
@@ -197,6 +207,10 @@ def _parsed(text: str, origin: Path | str, max_depth: int = 2 * MAX_ANSWER_DEPTH
             raise RecursionError
     except RecursionError:
         raise InputError(f"{origin}: more than {max_depth} levels deep.") from None
+    except json.JSONDecodeError as error:
+        found = error.doc[error.pos : error.pos + 20]
+        hint = "Give the object alone, with no code fence, comment or trailing comma"
+        raise InputError(f"{origin}: not JSON: {error}, at {repr(found) if found else 'its end'}. {hint}.") from None
     except ValueError as error:
         raise InputError(f"{origin}: not JSON: {error}.") from None
     return content

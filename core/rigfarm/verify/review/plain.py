@@ -7,6 +7,7 @@ import numpy as np
 
 from rigfarm.model import TABLE, Array, Camera, Floats, Link, Material, Rollout, matrices
 from rigfarm.optics import Shapes, morphs_of, rigid_links
+from rigfarm.optics.lens import Lens
 
 BACKGROUND, TABLE_COLOR = (0.42, 0.48, 0.56), (0.80, 0.77, 0.70)
 DARKEST = 0.14
@@ -15,8 +16,6 @@ LAMP = np.array([-0.3, -0.45, -0.84])
 """Towards the light, in the camera's axes."""
 STEP = 0.025
 """The share of its depth by which a surface must jump to be outlined."""
-LENS_MARGIN = 0.5
-"""The share of the image's size by which a distorting lens may see beyond each side of a pinhole's."""
 
 
 class PlainDrawing:
@@ -43,13 +42,13 @@ class PlainDrawing:
             self._shapes.reshape(morph, morph.at(step))
         world_from_link = matrices(self._rollout.trace.link_poses[step])
         world_from_parent = np.eye(4) if camera.fixed else world_from_link[self._rollout.link_index[camera.parent]]
-        pinhole, places = _straightened(camera)
+        lens = Lens(camera)
         depth, parts = self._shapes.draw(
-            world_from_link[self._links], pinhole, world_from_parent @ np.array(camera.parent_from_camera)
+            world_from_link[self._links], lens.pinhole, world_from_parent @ np.array(camera.parent_from_camera)
         )
-        shade = np.where(self._unshaded[parts], np.float32(1), _shade(depth, pinhole))
+        shade = np.where(self._unshaded[parts], np.float32(1), _shade(depth, lens.pinhole))
         pixels = (self._colors[parts] * (255 * shade[..., None])).astype(np.uint8)
-        return pixels if places is None else cv2.remap(pixels, places, None, cv2.INTER_LINEAR)
+        return lens.bend(pixels, smooth=True)
 
 
 def _color(material: Material) -> Floats:
@@ -67,18 +66,3 @@ def _shade(depth: Array, camera: Camera) -> Array:
     facing = -(away @ LAMP.astype(np.float32)) / (np.linalg.norm(away, axis=-1) + 1e-9)
     edges = np.abs(cv2.Laplacian(nearness, cv2.CV_32F)) > STEP * nearness
     return np.where(edges, 0.35, 0.6 + 0.4 * facing.clip(0, 1)).astype(np.float32)
-
-
-def _straightened(camera: Camera) -> tuple[Camera, Array | None]:
-    """A pinhole that sees all that a lens does, and where in its image each of the camera's pixels is."""
-    if not any(camera.distortion):
-        return camera, None
-    K, size = np.array(camera.K), np.array([camera.width, camera.height])
-    pixels = np.dstack(np.meshgrid(*map(np.arange, size))).astype(np.float32)
-    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01)
-    places = cv2.undistortPoints(pixels.reshape(-1, 1, 2), K, np.array(camera.distortion), P=K, criteria=criteria)
-    places = np.nan_to_num(places.reshape(pixels.shape)).clip(-LENS_MARGIN * size, (1 + LENS_MARGIN) * size)
-    low, high = np.floor(places.min(axis=(0, 1))), np.ceil(places.max(axis=(0, 1)))
-    K[:2, 2] -= low
-    width, height = (high - low + 1).astype(int).tolist()
-    return camera.but(width=width, height=height, K=K.tolist(), distortion=()), (places - low).astype(np.float32)
