@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from renderers.benches import TABLE, bench, camera, lit_from, pictures, pixel_of, rgb, rollout_of, styled, thing
 from rigfarm.model import Box, EpisodeModel, Image, Mesh, Sphere, Surface
-from rigfarm.optics import Finish, to_yuv
+from rigfarm.optics import Finish, bake_top, to_yuv
 from rigfarm.optics.patterns import draw_pattern
 from rigfarm_renderers.raster import Raster
 from rigfarm_renderers.raster.inputs import WHITE
@@ -206,3 +206,26 @@ def test_patterns_repeat_without_a_seam(name):
     steps = np.abs(pattern - np.roll(pattern, 1, axis=1)).mean(axis=0)
     assert 0 < steps[0] <= 1.1 * steps[1:].max()
     assert (draw_pattern(name, 4, 512) != pattern).mean() > 0.5
+
+
+@pytest.mark.parametrize("parent", ["world", "holder"])
+def test_a_red_checked_tablecloth_under_blue_light(piper_dual, parent):
+    rollout = bench(piper_dual, thing("cube", CUBE, (0.2, 0, 0.03), color=(0.9,) * 3), cam=camera(parent=parent))
+    image, on_cloth = rgb(rollout, styled(rollout, "plain+red checked tablecloth, blue light")), np.s_[4:116, :112]
+    red = redness(image[on_cloth]) > 30
+    assert 0.6 < red.mean() < 0.85
+    # A check repeats after 60 mm, which is 16 pixels, both ways.
+    for axis in range(2):
+        assert np.abs(np.fft.rfft(red.mean(axis=axis)))[1:].argmax() + 1 == 112 // 16
+    for lit in (np.median(image[on_cloth][~red], axis=0), image[pixel_of(camera(), (0.2, 0, 0.06))]):
+        assert lit[2] > 1.3 * max(lit[:2])
+
+
+@pytest.mark.parametrize("pattern", ["wood", "marble"])
+def test_the_baked_top_is_what_raster_draws(piper_dual, pattern):
+    rollout = bench(piper_dual, cam=camera((0, -0.001, 1.0), width=200, height=200, focal=200))
+    finish = Finish(pattern=pattern, color=(0.9, 0.9, 0.9), accent=(0.1, 0.1, 0.1), angle=0.4, period=0.7)
+    appearance = styled(rollout).but(table=finish)
+    baked = cv2.resize(bake_top(TABLE, appearance).pixels, (200, 200), interpolation=cv2.INTER_AREA)
+    inner = np.s_[50:150, 50:150, 1]
+    assert np.corrcoef(rgb(rollout, appearance)[inner].ravel(), baked[inner].ravel())[0, 1] > 0.9

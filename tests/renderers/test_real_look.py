@@ -111,3 +111,42 @@ def test_a_camera_without_a_plate_sees_a_table_in_the_photographs_colour(piper_d
     scene = scene_of(camera(), plate=np.full((120, 160, 3), (60, 140, 90)))
     wrist = pictures(rollout, styled(rollout, "real", scene))["wrist"].rgb()
     assert np.median(wrist, axis=(0, 1)) == pytest.approx((60, 140, 90), abs=12)
+
+
+def quarters(side=200):
+    """A table's top: red at -x +y, green at +x +y, blue at -x -y, and grey."""
+    colors = np.array([[(190, 60, 50), (60, 170, 70)], [(50, 70, 190), (130, 130, 130)]], np.uint8)
+    return Image(colors.repeat(side // 2, axis=0).repeat(side // 2, axis=1))
+
+
+@pytest.mark.parametrize("gain", [(1.0, 1.0, 1.0), (0.6, 0.8, 1.2)])
+def test_a_carried_camera_sees_the_photographed_top_in_its_place_and_its_own_colours(piper_dual, gain):
+    table, wrist = TABLE.but(size=(0.6, 1.0), yaw=0.5, centre=(0.05, 0)), camera(parent="holder")
+    rollout = bench(piper_dual, table=table, cam=camera(), wrist=wrist)
+    scene = scene_of(camera())
+    scene = scene.but(table=scene.table.but(**dict(table), texture=quarters(), gains={"wrist": gain}))
+    image = pictures(rollout, styled(rollout, "real", scene))["wrist"].rgb()
+    for row, column in np.ndindex(2, 2):
+        place = table.link().pose.matrix @ (0.05 * (2 * column - 1), 0.05 * (1 - 2 * row), 0, 1)
+        expected = 255 * to_srgb(to_linear(quarters(2).pixels[row, column] / 255) * gain)
+        assert image[pixel_of(wrist, place[:3])] == pytest.approx(expected, abs=7)
+
+
+def test_a_carried_camera_sees_beyond_the_table_what_the_plate_shows_there(piper_dual):
+    view = {"eye": (0, -0.9, 0.4), "target": (0, 0, 0.25)}
+    plate = np.zeros((120, 160, 3), np.uint8)
+    plate[:, :80], plate[:, 80:] = (40, 140, 60), (170, 60, 120)
+    rollout = bench(piper_dual, cam=camera(**view), wrist=camera(**view, parent="holder"))
+    image = pictures(rollout, styled(rollout, "real", scene_of(camera(**view), plate=plate)))["wrist"].rgb()
+    assert image[25, [45, 115]] == pytest.approx(plate[25, [45, 115]], abs=10)
+
+
+def test_words_cover_the_real_table_alike_in_every_camera_and_relight_the_room(piper_dual):
+    view, grey = {"eye": (0, -1.0, 0.9), "width": 320, "height": 240, "focal": 260}, np.full((240, 320, 3), 200)
+    rollout = bench(piper_dual, cam=camera(**view), wrist=camera(**view, parent="holder"))
+    look = styled(rollout, "large red checks, blue light", scene_of(camera(**view), plate=grey))
+    seen = pictures(rollout, look)
+    fixed, carried = (seen[name].rgb()[110:170, 100:220].astype(float) for name in ("cam", "wrist"))
+    assert np.corrcoef(fixed[..., 1].ravel(), carried[..., 1].ravel())[0, 1] > 0.95
+    assert fixed.mean(axis=(0, 1)) == pytest.approx(carried.mean(axis=(0, 1)), rel=0.12)
+    assert seen["cam"].rgb()[0, 0, 2] > 200 > 160 > seen["cam"].rgb()[0, 0, 0]

@@ -15,8 +15,8 @@ KNOWN = frozenset().union(
     v.COLORS, v.SHADES, v.SUBSTANCES, v.FIGURES, v.SIZES, v.GLOSSES, v.LAMPS, v.NOUNS, v.JOINS, v.FILLERS
 )
 LONGEST_PHRASE = 3
-_TOKEN = re.compile(r"#[0-9a-f]{6}\b|[^\W_]+|[^\w\s\-'\"()\u2018\u2019\u201c\u201d:=_]")
-_STOPS = {",": ",", "&": "and", "/": "and", ";": ".", ".": ".", "+": ".", "!": "."}
+_TOKEN = re.compile(r"#[0-9a-f]{6}\b|[^\W_]+|[^\w\s\-'\"()\u2018\u2019\u201c\u201d_]")
+_STOPS = {":": "is", "=": "is", ",": ",", "&": "and", "/": "and", ";": ".", ".": ".", "+": ".", "!": "."}
 
 
 @dataclass
@@ -152,7 +152,7 @@ def _add_to_light(wish: Wish, word: str) -> bool:
         if any(_opposed(old, new) for old in wish.lamps):
             return False
         wish.lamps.append(new)
-    elif word in v.SHADES:
+    elif word in v.SHADES and word not in v.NOUNS:
         wish.shade = v.SHADES[word]
     else:
         return word in v.NOUNS
