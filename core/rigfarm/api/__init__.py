@@ -6,16 +6,20 @@ in its result. Notices go to the `rigfarm` logger. Importing this module is quic
 
 from rigfarm.api.arguments import Where, installed
 from rigfarm.api.calibrating import calibrate
+from rigfarm.api.comparing import compare
 from rigfarm.api.exporting import export
 from rigfarm.api.farming import render, run
 from rigfarm.api.requests import answer_request, read_request, wait_for_requests
 from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
 from rigfarm.errors import InputError, RigfarmError
+from rigfarm.farm.comparison.results import Compared, Comparison
 from rigfarm.farm.results import ExportResult, Progress, RunResult
 from rigfarm.installation import Check, Diagnosis, Listing
 
 __all__ = [
     "Check",
+    "Compared",
+    "Comparison",
     "Diagnosis",
     "ExportResult",
     "InputError",
@@ -27,6 +31,7 @@ __all__ = [
     "answer_request",
     "calibrate",
     "check_rig",
+    "compare",
     "doctor",
     "export",
     "fetch_meshes",
