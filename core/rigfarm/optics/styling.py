@@ -154,7 +154,7 @@ def _plaster(color: Vec3) -> Finish:
 
 def _exposed_like(finish: Finish, real: Finish) -> Finish:
     """A finish that is brought halfway to the brightness of one in a photograph."""
-    gain = np.clip(np.sqrt(np.mean(real.color) / max(np.mean(finish.color), 1e-3)), 0.72, 1)
+    gain = np.clip(np.sqrt(np.mean(real.color) / max(float(np.mean(finish.color)), 1e-3)), 0.72, 1)
     motif = finish.motif and finish.motif.but(color=rounded(gain * np.array(finish.motif.color)))
     color, accent = gain * np.array([finish.color, finish.accent])
     return finish.but(color=rounded(color), accent=rounded(accent), motif=motif)
@@ -167,7 +167,7 @@ def _duller(color: Vec3) -> Vec3:
 def _random_lighting(rng: Generator, table: Finish) -> Lighting:
     azimuth, elevation = rng.uniform(-np.pi, np.pi), np.radians(rng.uniform(42, 80))
     # As a camera's own exposure would, make up in part for a dark table.
-    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / max(np.mean(table.color), 0.1)) ** 0.6, 1, 1.4))
+    exposure = rng.uniform(0.85, 1.15) * float(np.clip((0.75 / max(float(np.mean(table.color)), 0.1)) ** 0.6, 1, 1.4))
     direct = rng.uniform(0.35, 0.62)
     return Lighting(
         key=lamp_at(azimuth, elevation, exposure * direct / np.sin(elevation), rng.uniform(0.04, 0.16)),

@@ -39,22 +39,22 @@ def _spelt(entries: Mapping[str, T]) -> dict[str, T]:
 
 COLORS: dict[str, Vec3] = _spelt(
     {
-        "red, scarlet, crimson": (0.78, 0.1, 0.11),
+        "red, reddish, scarlet, crimson": (0.78, 0.1, 0.11),
         "maroon, burgundy": (0.45, 0.09, 0.15),
         "pink, rose": (0.93, 0.56, 0.68),
         "magenta": (0.82, 0.15, 0.65),
         "purple, violet": (0.48, 0.2, 0.68),
         "lilac, lavender": (0.72, 0.62, 0.87),
-        "blue": (0.13, 0.3, 0.78),
+        "blue, bluish": (0.13, 0.3, 0.78),
         "navy, navy blue, indigo": (0.1, 0.15, 0.38),
         "sky blue": (0.5, 0.73, 0.92),
         "cyan, turquoise, aqua": (0.2, 0.74, 0.8),
         "teal": (0.08, 0.47, 0.48),
-        "green": (0.15, 0.55, 0.22),
+        "green, greenish": (0.15, 0.55, 0.22),
         "lime, lime green": (0.55, 0.8, 0.2),
         "mint, mint green": (0.62, 0.87, 0.73),
         "olive, olive green": (0.44, 0.46, 0.2),
-        "yellow": (0.93, 0.82, 0.17),
+        "yellow, yellowish": (0.93, 0.82, 0.17),
         "gold, golden, amber, mustard": (0.85, 0.63, 0.15),
         "orange": (0.93, 0.48, 0.11),
         "brown": (0.45, 0.29, 0.17),
@@ -67,7 +67,7 @@ COLORS: dict[str, Vec3] = _spelt(
         "black": (0.1, 0.1, 0.11),
     }
 )
-SHADES = _spelt({"light, pale, pastel, soft": 0.45, "dark, deep": -0.42, "bright, vivid": 0.0})
+SHADES = _spelt({"light, pale, pastel, soft": 0.45, "dark, deep": -0.42, "bright, vivid, neon": 0.0})
 """How far each moves the next colour towards white, or towards black."""
 SUBSTANCES = _spelt(
     {
@@ -147,40 +147,13 @@ NOUNS: dict[str, tuple[Target, str | None]] = _spelt(
 """What each names, and what that is made of unless the look says."""
 JOINS = frozenset(["and", "with", "under", "in", "on", "over", "by", "against", "but", "at", "plus"])
 FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "of",
-        "is",
-        "are",
-        "be",
-        "it",
-        "its",
-        "has",
-        "have",
-        "made",
-        "make",
-        "use",
-        "some",
-        "all",
-        "very",
-        "please",
-        "color",
-        "colour",
-        "colored",
-        "coloured",
-        "pattern",
-        "patterned",
-        "texture",
-        "textured",
-        "finish",
-        "painted",
-        "covered",
-        "covering",
-        "plain",
-        "solid",
-    ]
+    _spelt(
+        {
+            "a, an, the, of, is, are, be, it, its, has, have, made, make, use, some, all, very, please": None,
+            "color, colour, colored, coloured, pattern, patterned, texture, textured, grain, finish": None,
+            "painted, covered, covering, plain, solid": None,
+        }
+    )
 )
 NOT_LOOKS = _spelt(
     {
