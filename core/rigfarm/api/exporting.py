@@ -1,18 +1,26 @@
 """Writing a farm in other formats."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rigfarm.api.arguments import Where, installed
 from rigfarm.farm.results import ExportResult
 
-if TYPE_CHECKING:
-    pass
 
+def export(
+    farm: Where,
+    *,
+    format: str,
+    out: Where,
+    episode: int | None = None,
+    depth: bool = False,
+    recording: Where | None = None,
+) -> ExportResult:
+    """Write a farm's episodes, or one, into a new or empty folder. `"mjcf"` holds one episode, by default the first.
 
-def export(farm: Where, *, format: str, out: Where, episode: int | None = None, depth: bool = False) -> ExportResult:
-    """Write a farm's episodes, or one, into a new or empty folder. `"mjcf"` holds one episode, by default the first."""
+    In a LeRobot dataset, the episodes of a real `recording` go before them.
+    """
     from rigfarm.farm.exporting import export_farm
 
-    episodes = export_farm(installed(), Path(farm), format, Path(out), episode, depth)
+    path = Path(recording) if recording else None
+    episodes = export_farm(installed(), Path(farm), format, Path(out), episode, depth, path)
     return ExportResult(format=format, episodes=tuple(episodes), out=Path(out))

@@ -1,5 +1,6 @@
 """Writing and checking rigs, and fetching their meshes."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,24 @@ if TYPE_CHECKING:
     from rigfarm.author import RigCheck, RigDraft
 
 
-def new_rig(model: Where, *, out: Where, gripper: Where | None = None, arms: int | None = None) -> "RigDraft":
-    """Write a commented rig file for a description or a built-in robot, with another gripper or doubled if asked."""
+def new_rig(
+    model: Where,
+    *,
+    out: Where,
+    gripper: Where | None = None,
+    arms: int | None = None,
+    like: Where | None = None,
+    motor_calibration: Sequence[Where] = (),
+) -> "RigDraft":
+    """Write a commented rig file for a description or a built-in robot, with another gripper or doubled if asked.
+
+    `like` is a recording whose channels, rate, cameras and start pose it gets. `motor_calibration` are LeRobot's
+    files, one for each arm.
+    """
     from rigfarm import author
 
-    return author.new_rig(installed(), name_or_path(model), Path(out), name_or_path(gripper) if gripper else None, arms)
+    hand, files = name_or_path(gripper) if gripper else None, [Path(each) for each in motor_calibration]
+    return author.new_rig(installed(), name_or_path(model), Path(out), hand, arms, Path(like) if like else None, files)
 
 
 def check_rig(rig: Where, *, sim: str | None = None, picture: Where | None = None) -> "RigCheck":

@@ -1,10 +1,13 @@
 """`rig new`: from a robot's description to a rig file that runs as it is."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rigfarm.author.arranging import arranged
+from rigfarm.author.likeness import read_like, resembling
+from rigfarm.author.motor_calibration import calibrated
 from rigfarm.author.rig_text import rig_text
 from rigfarm.errors import InputError
 from rigfarm.model import Humanoid, Rig, Robot, write_atomically
@@ -22,7 +25,13 @@ class RigDraft:
 
 
 def new_rig(
-    registry: Registry, model: str | Path, out: Path, gripper: str | Path | None = None, arms: int | None = None
+    registry: Registry,
+    model: str | Path,
+    out: Path,
+    gripper: str | Path | None = None,
+    arms: int | None = None,
+    like: Path | None = None,
+    motor_calibration: Sequence[Path] = (),
 ) -> RigDraft:
     """Write a rig for a robot that is given by name or by the path of its description. No other file is replaced."""
     if out.is_dir():
@@ -46,12 +55,20 @@ def new_rig(
     if entry.gripper and not _grasps(robots[entry.gripper.robot]):
         raise InputError(f"--gripper: {gripper} is not one gripper or hand.")
     file = RigFile(version=1, arms=dict.fromkeys(_arm_names(robot, arms, model), entry))
-    file, remarks = arranged(file, built, doubled=isinstance(robot, Robot) and arms == 2)
+    # What can be wrong with the user's files comes before the search for a home pose, which takes seconds.
+    channels, remarks = calibrated(built(file), motor_calibration)
+    file = file.but(channels=channels)
+    recording = read_like(registry.sources, like, file, built) if like else None
+    file, found = arranged(file, built, doubled=isinstance(robot, Robot) and arms == 2)
+    remarks += found
+    if recording:
+        file, found = resembling(file, built, recording)
+        remarks += found
     rig = built(file)
     notes = [note for each in robots.values() for note in _notes(each)] + remarks
     if not any(arm.grip for arm in rig.arms):
         notes.append("The arm has no gripper: it can be calibrated, but does no task until --gripper gives it one.")
-    _write(out, rig_text(file, rig, notes := list(dict.fromkeys(notes))))
+    _write(out, rig_text(file, rig, notes := list(dict.fromkeys(notes)), copied=bool(recording)))
     return RigDraft(out, tuple(notes))
 
 

@@ -15,25 +15,28 @@ from rigfarm.model.rig_file import ArmEntry, RigFile
 WIDTH = 118
 
 
-def rig_text(file: RigFile, rig: Rig, notes: Sequence[str]) -> str:
-    """`rig` is what `file` assembles to."""
+def rig_text(file: RigFile, rig: Rig, notes: Sequence[str], copied: bool = False) -> str:
+    """`rig` is what `file` assembles to. `copied` says that its rate and home poses are a recording's."""
+    origin = "as recorded" if copied else "guess"
     lines = [
         *_comment('Metres and radians; z is up. Each "guess" works as it is, but was not measured on your robot.'),
         *(line for note in notes for line in _comment(f"Note: {note}")),
         "version: 1",
-        f"rate: {file.rate}  # guess: actions and frames a second",
+        f"rate: {file.rate}  # {origin}: actions and frames a second",
         "arms:",
-        *(line for arm in rig.arms for line in _arm(arm, file.arms[arm.name], rig)),
+        *(line for arm in rig.arms for line in _arm(arm, file.arms[arm.name], rig, origin)),
         "# guess: placeholders, in OpenCV axes. With `run --scene`, the cameras from `calibrate` take their place.",
         "cameras:",
-        *(f"  {name}: {_flow(camera)}" for name, camera in file.cameras.items()),
+        *(f"  {_flow(name)}: {_flow(camera)}" for name, camera in file.cameras.items()),
         f"table: {_flow(file.table)}  # guess",
         f"workspace: {_flow(file.workspace)}  # guess: where objects are laid out",
+        *_block("channels", file.channels, "The names, order and units of the state and the action."),
+        *_block("dataset", file.dataset, "What LeRobot datasets call the robot and its features."),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _arm(arm: Arm, entry: ArmEntry, rig: Rig) -> Iterator[str]:
+def _arm(arm: Arm, entry: ArmEntry, rig: Rig, origin: str) -> Iterator[str]:
     joints = joints_of(rig.links)
     gains = {_short(name): float(f"{servo.stiffness:.3g}") for name in arm.joints if (servo := joints[name].servo)}
     yield f"  {arm.name}:"
@@ -44,7 +47,7 @@ def _arm(arm: Arm, entry: ArmEntry, rig: Rig) -> Iterator[str]:
         yield "    # guess: its face flat on the flange's. Give an adapter's height as z, and any turn as yaw."
         yield f"    gripper: {_flow({'robot': entry.gripper.robot, 'xyz': [0, 0, 0], 'rpy': [0, 0, 0]})}"
     yield from _comment(f"The joints, with a guess at each servo's stiffness (`joints` changes it): {_flow(gains)}", 4)
-    yield f"    home: {_flow(entry.home)}  # guess: where episodes start and end"
+    yield f"    home: {_flow(entry.home)}  # {origin}: where episodes start and end"
     if arm.grip:
         grip = {"opening": math.floor(arm.grip.opening * 1e4) / 1e4, "force": arm.grip.force}
         yield f"    grip: {_flow(grip)}  # guess: metres between the open jaws, and newtons that each presses with"
@@ -52,6 +55,17 @@ def _arm(arm: Arm, entry: ArmEntry, rig: Rig) -> Iterator[str]:
     xyz, rpy = ((np.round(each, 4) + 0.0).tolist() for each in (arm.tool.pose.xyz, rpy))
     yield "    # guess: the grasp point, with +z the approach and the jaws closing along y. Uncomment it to change it."
     yield from _comment(f"tool: {_flow({'link': _short(arm.tool.link), 'xyz': xyz, 'rpy': rpy})}", 4)
+
+
+def _block(key: str, section: Data, comment: str) -> Iterator[str]:
+    if content := section.model_dump(mode="json", exclude_defaults=True):
+        yield from (*_comment(comment), f"{key}:")
+    for field, value in content.items():
+        if field in ("each", "declared", "cameras"):
+            yield f"  {field}:"
+            yield from (f"    {_flow(name)}: {_flow(entry)}" for name, entry in value.items())
+        else:
+            yield f"  {field}: {_flow(value)}"
 
 
 def _short(name: str) -> str:

@@ -15,10 +15,10 @@ def _rounded(vector: Floats) -> tuple[float, float, float]:
     return x, y, z
 
 
-def overview(rig: Rig, size: float) -> CameraEntry:
+def overview(rig: Rig, size: float, bearing: float = 0.0) -> CameraEntry:
     """Across the table from the robot and off to one side, where the arm hides least. `size` is the arm's length."""
     target = np.array([*rig.workspace.centre, rig.table.height + 0.05])
-    offset = rotation_about((0, 0, 1), rig.workspace.yaw) @ (0.72, 0.2, 0.7) * np.clip(size, 0.72, 1.0)
+    offset = rotation_about((0, 0, 1), rig.workspace.yaw + bearing) @ (0.72, 0.2, 0.7) * np.clip(size, 0.72, 1.0)
     return CameraEntry(xyz=_rounded(target + offset), look_at=_rounded(target), placeholder=True)
 
 

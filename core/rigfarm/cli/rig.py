@@ -21,10 +21,18 @@ def new(
         str | None, Option(metavar="MODEL", help="A gripper or hand, in place of any of its own.")
     ] = None,
     arms: Annotated[int | None, Option(metavar="2", help="Two of the arm, side by side.")] = None,
+    like: Annotated[
+        Path | None, Option(metavar="RECORDING", help="Copy its channels, units, rate, cameras and start pose.")
+    ] = None,
+    motor_calibration: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="LeRobot's calibration of a follower arm; once for each arm.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Write a short, commented rig file for a robot."""
-    draft = api.new_rig(model, out=out, gripper=gripper, arms=arms)
+    draft = api.new_rig(
+        model, out=out, gripper=gripper, arms=arms, like=like, motor_calibration=motor_calibration or ()
+    )
     if json:
         output.say_json({"rig": draft.path, "notes": list(draft.notes)})
     else:

@@ -21,7 +21,7 @@ class Ranges(NamedTuple):
 
 def ranges_of(rig: Rig, channels: Sequence[Channel], slack: float = 0.0) -> Ranges:
     """The limits of the joints and grippers, and a box round all that an arm reaches, wider by a share of each."""
-    ends = np.array([np.multiply(_limits(rig, each.source), each.scale) + each.offset for each in channels])
+    ends = np.array([each.encode(_limits(rig, each.source)) for each in channels])
     low, high = ends.min(axis=1), ends.max(axis=1)
     wraps = np.array([each.source.partition("/")[2] in END_EFFECTOR[3:] for each in channels])
     margin = slack * (high - low)

@@ -12,21 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rigfarm.export.dataset import (
-    ACTION,
-    STATE,
-    DatasetSpec,
-    Episode,
-    Recorded,
-    features,
-    frame_columns,
-    ready,
-    share,
-    table_features,
-    to_table,
-    video_key,
-)
-from rigfarm.export.statistics import Spool, Statistics, of_pixels, of_rows
+from rigfarm.export.dataset import DatasetSpec, Episode, Recorded, features, frame_columns, ready, share, to_table
+from rigfarm.export.statistics import Statistics, Totals
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +45,7 @@ class _Writer:
         self.folder, self.spec = folder, spec
         self.episodes = self.frames = 0
         self.tasks: dict[str, int] = {}
-        self.spools = {key: Spool(scratch / key, each["shape"][0]) for key, each in table_features(spec).items()}
-        self.histograms = {name: np.zeros((3, 256), np.int64) for name in spec.cameras}
+        self.totals = Totals(scratch)
 
     def add_file(self, batch: Sequence[Episode]) -> None:
         place = _place(self.episodes // EPISODES_A_FILE)
@@ -70,10 +56,8 @@ class _Writer:
         pq.write_table(pa.Table.from_pylist(rows), ready(self.folder / _EPISODES_PATH.format(**place)))
 
     def finish(self) -> None:
-        stats = {key: spool.statistics() for key, spool in self.spools.items()}
-        stats |= {video_key(name): of_pixels(counts, self.frames) for name, counts in self.histograms.items()}
         meta = self.folder / "meta"
-        (meta / "stats.json").write_text(json.dumps(stats, indent=2, default=np.ndarray.tolist))
+        stats = self.totals.write(meta / "stats.json")
         (meta / "info.json").write_text(json.dumps(self._info(), indent=2))
         pq.write_table(_task_table(list(self.tasks)), meta / "tasks.parquet")
         _warn_of_constants(self.spec, stats)
@@ -81,26 +65,23 @@ class _Writer:
     def _add(self, episode: Episode, place: Mapping[str, int]) -> tuple[pa.Table, dict[str, Any]]:
         """An episode's frames, and its row in the table of episodes."""
         task = self.tasks.setdefault(episode.instruction, len(self.tasks))
-        columns, length = frame_columns(episode, self.spec.fps, self.episodes, self.frames, task), len(episode.action)
+        columns, length = frame_columns(episode, self.spec, self.episodes, self.frames, task), len(episode.action)
         row: dict[str, Any] = {"episode_index": self.episodes, "tasks": [episode.instruction], "length": length}
         row |= {"dataset_from_index": self.frames, "dataset_to_index": self.frames + length}
         row |= _under("data", place) | _under("meta/episodes", place)
-        stats = {key: of_rows(values) for key, values in columns.items()}
-        for key, values in columns.items():
-            self.spools[key].add(values)
-        for name, video in episode.videos.items():
-            row |= self._add_video(name, video, length)
-            stats[video_key(name)] = of_pixels(video.histogram, length)
+        videos = {self.spec.video_key(name): video for name, video in episode.videos.items()}
+        stats = self.totals.add(columns, {key: video.histogram for key, video in videos.items()})
+        for key, video in videos.items():
+            row |= self._add_video(key, video, length)
         row |= {f"stats/{key}/{name}": value.tolist() for key, each in stats.items() for name, value in each.items()}
         self.episodes += 1
         self.frames += length
         return to_table(columns), row
 
-    def _add_video(self, name: str, video: Recorded, length: int) -> dict[str, Any]:
+    def _add_video(self, key: str, video: Recorded, length: int) -> dict[str, Any]:
         # A file for each episode keeps timestamps small: late in a long video float32 misses the reader's tolerance.
-        key, place = video_key(name), _place(self.episodes)
+        place = _place(self.episodes)
         share(video.path, ready(self.folder / _VIDEO_PATH.format(video_key=key, **place)))
-        self.histograms[name] += video.histogram
         return _under(f"videos/{key}", {**place, "from_timestamp": 0.0, "to_timestamp": length / self.spec.fps})
 
     def _info(self) -> dict[str, Any]:
@@ -134,8 +115,9 @@ def _task_table(instructions: Sequence[str]) -> pa.Table:
 def _warn_of_constants(spec: DatasetSpec, stats: Mapping[str, Statistics]) -> None:
     still = dict.fromkeys(
         name
-        for key, names in ((STATE, spec.state), (ACTION, spec.action))
-        for name, spread in zip(names, stats[key]["q99"] - stats[key]["q01"], strict=True)
+        for parts, names in ((spec.parts("state"), spec.state), (spec.parts("action"), spec.action))
+        for key, part in parts.items()
+        for name, spread in zip(names[part], stats[key]["q99"] - stats[key]["q01"], strict=True)
         if spread < NEAR_CONSTANT
     )
     if still:

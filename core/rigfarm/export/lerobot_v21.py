@@ -1,15 +1,16 @@
 """LeRobot v2.1, which openpi reads: a table and a video for each episode."""
 
 import json
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
 
-from rigfarm.export.dataset import DatasetSpec, Episode, features, frame_columns, ready, share, to_table, video_key
-from rigfarm.export.statistics import Statistics, of_pixels, of_rows
+from rigfarm.export.dataset import DatasetSpec, Episode, Recorded, features, frame_columns, ready, share, to_table
+from rigfarm.export.statistics import Totals
 
 EPISODES_A_CHUNK = 1000
 _DATA_PATH = "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet"
@@ -19,11 +20,24 @@ _STATISTICS = ("min", "max", "mean", "std", "count")
 
 def write_lerobot_v21(folder: Path, spec: DatasetSpec, episodes: Iterable[Episode]) -> int:
     """Write one or more episodes as a dataset, and return the number of time steps."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        totals = Totals(Path(scratch))
+        frames = _write(folder, spec, episodes, totals)
+        # LeRobot pools the episodes' statistics. Other readers of this version want the whole, with quantiles.
+        totals.write(folder / "meta/stats.json")
+    return frames
+
+
+def _write(folder: Path, spec: DatasetSpec, episodes: Iterable[Episode], totals: Totals) -> int:
     tasks: dict[str, int] = {}
     count = frames = 0
     for episode in episodes:
         task, length = tasks.setdefault(episode.instruction, len(tasks)), len(episode.action)
-        stats = _write_files(folder, episode, frame_columns(episode, spec.fps, count, frames, task), count)
+        columns = frame_columns(episode, spec, count, frames, task)
+        videos = {spec.video_key(name): video for name, video in episode.videos.items()}
+        _write_files(folder, columns, videos, count)
+        stats = totals.add(columns, {key: video.histogram for key, video in videos.items()})
         kept = {key: {name: each[name] for name in _STATISTICS} for key, each in stats.items()}
         _append(folder / "meta/episodes.jsonl", episode_index=count, tasks=[episode.instruction], length=length)
         _append(folder / "meta/episodes_stats.jsonl", episode_index=count, stats=kept)
@@ -49,14 +63,11 @@ def write_lerobot_v21(folder: Path, spec: DatasetSpec, episodes: Iterable[Episod
     return frames
 
 
-def _write_files(folder: Path, episode: Episode, columns: dict[str, Any], number: int) -> dict[str, Statistics]:
+def _write_files(folder: Path, columns: Mapping[str, Any], videos: Mapping[str, Recorded], number: int) -> None:
     place = {"episode_chunk": number // EPISODES_A_CHUNK, "episode_index": number}
     pq.write_table(to_table(columns), ready(folder / _DATA_PATH.format(**place)))
-    stats = {key: of_rows(values) for key, values in columns.items()}
-    for name, video in episode.videos.items():
-        share(video.path, ready(folder / _VIDEO_PATH.format(video_key=video_key(name), **place)))
-        stats[video_key(name)] = of_pixels(video.histogram, len(episode.action))
-    return stats
+    for key, video in videos.items():
+        share(video.path, ready(folder / _VIDEO_PATH.format(video_key=key, **place)))
 
 
 def _append(path: Path, **line: Any) -> None:

@@ -1,5 +1,7 @@
 """Exact statistics over every frame, in LeRobot's terms. Averaging those of episodes would misplace the quantiles."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +41,7 @@ def _quantile(counts: Array, share: float) -> float:
     return float(below + (above - below) * (rank % 1))
 
 
-class Spool:
+class _Spool:
     """Rows that are kept on disk, a file for each channel, so that only one channel is ever in memory."""
 
     def __init__(self, stem: Path, channels: int) -> None:
@@ -56,3 +58,30 @@ class Spool:
         channels = [of_rows(np.fromfile(path)[:, None]) for path in self._paths]
         joined = {name: np.concatenate([each[name] for each in channels]) for name in channels[0]}
         return joined | {"count": channels[0]["count"]}
+
+
+class Totals:
+    """The statistics of a whole dataset, as its episodes go by. `scratch` is a folder to keep rows in."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch, self._frames = scratch, 0
+        self._spools: dict[str, _Spool] = {}
+        self._histograms: dict[str, Array] = {}
+
+    def add(self, columns: Mapping[str, Array], histograms: Mapping[str, Array]) -> dict[str, Statistics]:
+        """Count an episode's features in, and return its own statistics."""
+        length = len(next(iter(columns.values())))
+        self._frames += length
+        for key, rows in columns.items():
+            self._spools.setdefault(key, _Spool(self._scratch / str(len(self._spools)), rows.shape[1])).add(rows)
+        for key, counts in histograms.items():
+            self._histograms[key] = self._histograms.get(key, 0) + counts.astype(np.int64)
+        pixels = {key: of_pixels(counts, length) for key, counts in histograms.items()}
+        return {key: of_rows(rows) for key, rows in columns.items()} | pixels
+
+    def write(self, path: Path) -> dict[str, Statistics]:
+        """Write and return those of all that was added."""
+        stats = {key: spool.statistics() for key, spool in self._spools.items()}
+        stats |= {key: of_pixels(counts, self._frames) for key, counts in self._histograms.items()}
+        path.write_text(json.dumps(stats, indent=2, default=np.ndarray.tolist))
+        return stats

@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 
 from rigfarm.model import Array, Camera
-from rigfarm.optics import Picture
+from rigfarm.optics import ArrayPicture, Picture
 
 KEYFRAME_INTERVAL = 10
 QUANTISER = 22
@@ -96,3 +96,14 @@ def encode_clip(
             for name, encoder in encoders.items():
                 encoder.add(pictures[name])
         return {name: encoder.finish() for name, encoder in encoders.items()}
+
+
+def encode_frames(frames: Iterable[Array], path: Path, size: tuple[int, int], fps: int, codec: str) -> Array:
+    """Write RGB frames as a video of this width and height, and return its histogram."""
+    import cv2
+
+    with closing(_Encoder(path, size, fps, codec)) as encoder:
+        for frame in frames:
+            fits = frame.shape[1::-1] == size
+            encoder.add(ArrayPicture(frame if fits else cv2.resize(frame, size, interpolation=cv2.INTER_AREA)))
+        return encoder.finish().histogram

@@ -1,21 +1,26 @@
 """A farm's episodes in other formats."""
 
+import json
+import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.export.dataset import DatasetSpec, Episode, Recorded, ready, share
+from rigfarm.export.dataset import Episode, Recorded, ready, share, spec_of
+from rigfarm.export.joining import Joining
 from rigfarm.export.lerobot import write_lerobot
 from rigfarm.export.lerobot_v21 import write_lerobot_v21
 from rigfarm.farm import folders
 from rigfarm.farm.records import ROLLOUT
 from rigfarm.farm.store import Farm
-from rigfarm.model import Camera, Rollout
+from rigfarm.model import Camera, Rig, Rollout
 from rigfarm.protocols import Exporter, Renderer
+from rigfarm.recordings import source_of
 from rigfarm.registry import Registry
 
 DATASETS = {"lerobot-v3": write_lerobot, "lerobot-v2.1": write_lerobot_v21}
@@ -23,7 +28,7 @@ ARRAYS = "npz"
 
 
 def export_farm(
-    registry: Registry, root: Path, format: str, out: Path, episode: int | None, depth: bool = False
+    registry: Registry, root: Path, format: str, out: Path, episode: int | None, depth: bool, recording: Path | None
 ) -> Sequence[int]:
     """Write episodes into a new or empty folder, and return which. An engine's format holds one, by default 0."""
     engines = {sim.export_format: sim for sim in registry.simulators.values() if isinstance(sim, Exporter)}
@@ -31,9 +36,15 @@ def export_farm(
         raise InputError(f'--format: no format "{format}". {suggest(format, formats)}')
     if depth and format != ARRAYS:
         raise InputError(f"--depth: only --format {ARRAYS} holds depth.")
+    if recording and format not in DATASETS:
+        raise InputError(f"--with: only these formats hold real episodes: {', '.join(DATASETS)}.")
     farm = Farm.open(root)
     episodes = _chosen(farm, episode)
-    if format in DATASETS:
+    if recording:
+        source, instruction = source_of(registry.sources, recording), farm.meta(episodes[0]).instruction
+        real = Joining(source, recording, *_setting(farm, episodes[0]), instruction)
+        _fill(out, partial(_write_joined, farm, episodes, format, real))
+    elif format in DATASETS:
         _fill(out, partial(write_dataset, farm, episodes, format=format))
     elif format == ARRAYS:
         _fill(out, partial(_write_folders, farm, episodes, registry.renderers["raster"] if depth else None))
@@ -45,15 +56,23 @@ def export_farm(
 
 def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path, format: str = "lerobot-v3") -> int:
     """Write a LeRobot dataset, and return its number of time steps."""
-    rig = farm.manifest.rig
-    spec = DatasetSpec(
-        robot_type=rig["name"],
-        fps=rig["rate"],
-        state=[channel["name"] for channel in rig["state_channels"]],
-        action=[channel["name"] for channel in rig["action_channels"]],
-        cameras={name: (video.width, video.height) for name, video in farm.meta(episodes[0]).videos.items()},
-    )
-    return DATASETS[format](folder, spec, (_episode(farm, index) for index in episodes))
+    rig, sizes = _setting(farm, episodes[0])
+    return DATASETS[format](folder, spec_of(rig, sizes), (_episode(farm, index) for index in episodes))
+
+
+def _write_joined(farm: Farm, episodes: Sequence[int], format: str, real: Joining, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        ours = (real.translated(_episode(farm, index)) for index in episodes)
+        DATASETS[format](folder, real.spec, chain(real.episodes(Path(scratch)), ours))
+    numbers = {"real": real.numbers, "farm": episodes}
+    origins = [{"origin": origin, "episode": number} for origin, each in numbers.items() for number in each]
+    (folder / "meta/origins.json").write_text(json.dumps({"version": 1, "episodes": origins}, indent=1))
+
+
+def _setting(farm: Farm, index: int) -> tuple[Rig, dict[str, tuple[int, int]]]:
+    """The rig as its Scene left it, and the size of each video."""
+    sizes = {name: (video.width, video.height) for name, video in farm.meta(index).videos.items()}
+    return Rollout.load(farm.episode(index)).model.rig, sizes
 
 
 def _chosen(farm: Farm, episode: int | None) -> Sequence[int]:

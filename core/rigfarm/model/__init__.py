@@ -27,6 +27,8 @@ from rigfarm.model.conversation import (
 )
 from rigfarm.model.corrections import Corrections
 from rigfarm.model.data import Array, Data, Floats, Mat3, Mat4, Name, Vec2, Vec3, Vec4
+from rigfarm.model.decoding import Log, decode, with_mount
+from rigfarm.model.dialect import Dialect, Keys
 from rigfarm.model.display import Display
 from rigfarm.model.episode import EpisodeModel
 from rigfarm.model.exchange import Exchange
@@ -99,6 +101,7 @@ __all__ = [
     "Corrections",
     "Cylinder",
     "Data",
+    "Dialect",
     "Display",
     "EpisodeModel",
     "Exchange",
@@ -119,7 +122,9 @@ __all__ = [
     "Item",
     "JawState",
     "Joint",
+    "Keys",
     "Link",
+    "Log",
     "Magnet",
     "Mat3",
     "Mat4",
@@ -167,6 +172,7 @@ __all__ = [
     "apply",
     "attempt_seed",
     "cache_folder",
+    "decode",
     "fault_of",
     "fingers_of",
     "forward_kinematics",
@@ -194,6 +200,7 @@ __all__ = [
     "unpack",
     "validate",
     "vertices_of",
+    "with_mount",
     "without_repeats",
     "write_atomically",
 ]

@@ -13,6 +13,8 @@ from rigfarm.model.robot import Gripper
 
 TICKS = 4096
 """In a turn of the servos that small arms are built from."""
+LOPSIDED = 0.1
+"""Radians."""
 SCALES = {
     "rad": 1.0,
     "deg": 180 / math.pi,
@@ -63,6 +65,21 @@ def motor_travel(gripper: Gripper, joint: Joint) -> Vec2:
     """The driven joint's position with the jaws shut, and at its limit on the way open."""
     closed = gripper.travel[0].position
     return closed, joint.upper if gripper.travel[-1].position > closed else joint.lower
+
+
+def calibrated_travel(joint: Joint, ticks: int) -> Vec2:
+    """A joint's positions at the ends of a motor's travel, whose middle is that of the joint's limits."""
+    middle, half = (joint.lower + joint.upper) / 2, ticks * math.pi / (TICKS - 1)
+    # A description that was made for LeRobot has its zeros at the middle, and limits that are a little lopsided.
+    middle *= abs(middle) > LOPSIDED
+    return round(middle - half, 6), round(middle + half, 6)
+
+
+def calibrated_opening(gripper: Gripper, ticks: int) -> Vec2:
+    """The same for a gripper's motor, whose travel starts with the jaws shut."""
+    closed = gripper.travel[0].position
+    span = math.copysign(ticks * math.tau / (TICKS - 1), gripper.travel[-1].position - closed)
+    return round(closed, 6), round(closed + span, 6)
 
 
 def _channel(

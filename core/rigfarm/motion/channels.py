@@ -35,7 +35,7 @@ class Channels:
     def commands(self, action: Array, before: Mapping[str, Floats]) -> Commands:
         """What an exported action asks of each arm. A pose is met with the joints nearest to the command before."""
         channels = self._rig.action_channels
-        values = {c.source: (float(value) - c.offset) / c.scale for c, value in zip(channels, action, strict=True)}
+        values = {c.source: float(c.decode(value)) for c, value in zip(channels, action, strict=True)}
         return {arm.name: arm.command(values, before[arm.name]) for arm in self._arms}
 
     def _encode(self, channels: Sequence[Channel], commands: Mapping[str, Floats]) -> Array:
@@ -45,7 +45,7 @@ class Channels:
             values.update(zip((*arm.joints, *arm.fingers), commands[arm.name], strict=True))
             if arm.pose[0] in wanted:
                 values.update(zip(arm.pose, arm.flange(commands[arm.name]), strict=True))
-        return np.array([c.scale * values[c.source] + c.offset for c in channels], dtype=np.float32)
+        return np.array([c.encode(values[c.source]) for c in channels], dtype=np.float32)
 
 
 class _ArmChannels:

@@ -4,9 +4,14 @@ from collections.abc import Callable
 
 from rigfarm.hookspecs import hookimpl
 from rigfarm.protocols import Source
+from rigfarm_sources.datafarm import DataFarmSource
 from rigfarm_sources.folder import FolderSource
+from rigfarm_sources.hdf5 import Hdf5Source
+from rigfarm_sources.lerobot import LeRobotSource
 
 
 @hookimpl
 def register_sources(register: Callable[[Source], None]) -> None:
-    register(FolderSource())
+    # A recording.yaml comes first, so that one can describe a folder in any of the other formats differently.
+    for source in (FolderSource(), LeRobotSource(), DataFarmSource(), Hdf5Source()):
+        register(source)

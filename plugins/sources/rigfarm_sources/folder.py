@@ -5,8 +5,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import RecordedArm, RecordedCamera, Recording, Rig, read_yaml, validate
-from rigfarm_sources.folder_file import ArmEntry, CameraEntry, FolderFile
+from rigfarm.model import (
+    WORLD,
+    Dialect,
+    Floats,
+    RecordedArm,
+    RecordedCamera,
+    Recording,
+    Rig,
+    read_yaml,
+    validate,
+    with_mount,
+)
+from rigfarm_sources.folder_file import ArmEntry, CameraEntry, FolderFile, TableEntry
 from rigfarm_sources.globs import find_files
 from rigfarm_sources.intrinsics import read_intrinsics
 from rigfarm_sources.pictures import open_pictures
@@ -39,7 +50,18 @@ class FolderSource:
         frames = next(iter(counts.values()))
         arms = {name: _arm(entry, file, name, rig, frames) for name, entry in described.arms.items()}
         _check_counts(counts | _row_counts(arms), file)
-        return Recording(path=file, arms=arms, cameras=cameras, fps=described.fps)
+        for name, camera in cameras.items():
+            # Stills and masks are for fixed cameras. Of a video, the rig, the name or the pictures must tell.
+            if not described.cameras[name].mount and described.fps and not camera.masks:
+                cameras[name] = with_mount(name, camera, rig)
+        return Recording(
+            path=file,
+            arms=arms,
+            cameras=cameras,
+            fps=described.fps,
+            instruction=described.instruction,
+            dialect=_dialect(described, rig),
+        )
 
 
 def _description(path: Path) -> Path:
@@ -66,7 +88,7 @@ def _check_arm_names(described: FolderFile, rig: Rig, file: Path) -> None:
     named |= {f"cameras.{name}.mount": entry.mount for name, entry in described.cameras.items() if entry.mount}
     arms = [arm.name for arm in rig.arms]
     for field, name in named.items():
-        if name not in arms:
+        if name not in arms and not (name == WORLD and field.endswith(".mount")):
             raise InputError(f'{file}: {field}: the rig "{rig.name}" has no arm "{name}". {suggest(name, arms)}')
 
 
@@ -87,19 +109,35 @@ def _camera(entry: CameraEntry, file: Path, field: str) -> RecordedCamera:
             if others:
                 raise InputError(f'"{entry.intrinsics}" matches {len(others) + 1} files. Name one.')
             K, distortion = read_intrinsics(first, images.size)
-    return RecordedCamera(images=images, masks=masks, K=K, distortion=distortion, mount=entry.mount)
+    mount = None if entry.mount == WORLD else entry.mount
+    return RecordedCamera(images=images, masks=masks, K=K, distortion=distortion, mount=mount)
 
 
 def _arm(entry: ArmEntry, file: Path, name: str, rig: Rig, frames: int) -> RecordedArm:
-    arm, widths = rig.arm(name), None
-    with _blaming(file, f"arms.{name}.joints"):
-        table = read_table(file.parent, entry.joints, vector_is_frame=frames == 1 or len(arm.joints) > 1)
-        joints = joint_positions(table, entry.joints.units, arm, rig)
-    if entry.gripper:
-        with _blaming(file, f"arms.{name}.gripper"):
-            table = read_table(file.parent, entry.gripper, vector_is_frame=frames == 1)
-            widths = gripper_widths(table, entry.gripper.units, arm)
-    return RecordedArm(joints=joints, gripper=widths)
+    arm = rig.arm(name)
+
+    def joints(key: str, given: TableEntry) -> Floats:
+        with _blaming(file, f"arms.{name}.{key}"):
+            table = read_table(file.parent, given, vector_is_frame=frames == 1 or len(arm.joints) > 1)
+            return joint_positions(table, given.units, arm, rig)
+
+    def widths(key: str, given: TableEntry) -> Floats | None:
+        with _blaming(file, f"arms.{name}.{key}"):
+            return gripper_widths(read_table(file.parent, given, vector_is_frame=frames == 1), given.units, arm)
+
+    return RecordedArm(
+        joints=joints("joints", entry.joints),
+        gripper=widths("gripper", entry.gripper) if entry.gripper else None,
+        commands=joints("commands", entry.commands) if entry.commands else None,
+        gripper_commands=widths("gripper_commands", entry.gripper_commands) if entry.gripper_commands else None,
+    )
+
+
+def _dialect(described: FolderFile, rig: Rig) -> Dialect:
+    tables = [table for arm in described.arms.values() for table in (arm.joints, arm.gripper) if table]
+    units = {unit for table in tables for unit in table.units}
+    channels = {"angles": "deg" if "deg" in units else "rad", "lengths": "mm" if "mm" in units else "m"}
+    return Dialect.model_validate({"rate": max(round(described.fps or rig.rate), 1), "channels": channels})
 
 
 def _picture_counts(cameras: Mapping[str, RecordedCamera]) -> dict[str, int]:
@@ -115,8 +153,8 @@ def _row_counts(arms: Mapping[str, RecordedArm]) -> dict[str, int]:
     return {
         f"arms.{name}.{key}": len(rows)
         for name, arm in arms.items()
-        for key, rows in (("joints", arm.joints), ("gripper", arm.gripper))
-        if rows is not None
+        for key in ArmEntry.model_fields
+        if (rows := getattr(arm, key)) is not None
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rigfarm.model import Data, Name
 
@@ -60,6 +60,9 @@ class ArmEntry(Data):
     joints: TableEntry
     gripper: TableEntry | None = None
     """The width between the pads."""
+    commands: TableEntry | None = None
+    """What the joints were told after each frame."""
+    gripper_commands: TableEntry | None = None
 
 
 class CameraEntry(Data):
@@ -71,13 +74,14 @@ class CameraEntry(Data):
     """The same, white on the robot and black elsewhere."""
     intrinsics: Pattern | None = None
     mount: str | None = None
-    """The arm that carries it."""
+    """The arm that carries it, or `world`."""
 
 
 class FolderFile(Data):
     """A whole `recording.yaml`. Paths start from its folder."""
 
     version: Literal[1] = 1
-    fps: PositiveFloat | None = None
+    fps: Annotated[float, Field(gt=0, le=500)] | None = None
+    instruction: str | None = None
     arms: Annotated[Mapping[Name, ArmEntry], Field(min_length=1)]
     cameras: Annotated[Mapping[Name, CameraEntry], Field(min_length=1)]

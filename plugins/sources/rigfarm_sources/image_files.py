@@ -1,5 +1,6 @@
 """Frames with a file each."""
 
+import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -60,12 +61,21 @@ class ImageFiles:
             yield image
 
 
+def decode_image(content: bytes, label: Path, size: tuple[int, int] | None = None) -> Array:
+    """RGB bytes from an image file's content. `label` is what to call it, and `size` what it must be."""
+    with _opened(label, content) as image:
+        if size and image.size != size:
+            raise InputError(f"{label}: is {image.size[0]}x{image.size[1]}, but the first is {size[0]}x{size[1]}.")
+        return _rgb(image)
+
+
 @contextmanager
-def _opened(path: Path) -> Iterator["Image"]:
+def _opened(path: Path, content: bytes | None = None) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
+    file = path if content is None else io.BytesIO(content)
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
             check_size(path, image.size)
             yield image
     except Image.DecompressionBombError as error:

@@ -23,7 +23,11 @@ MAX_OFF_CENTRE = 0.12
 
 def read_intrinsics(path: Path, size: tuple[int, int]) -> tuple[Floats, tuple[float, ...]]:
     """K and OpenCV's distortion coefficients, checked against the images' width and height."""
-    keys = _keys(path)
+    return intrinsics_in(_keys(path), path, size)
+
+
+def intrinsics_in(keys: Mapping[str, Any], path: Path, size: tuple[int, int]) -> tuple[Floats, tuple[float, ...]]:
+    """The same, from what was read from `path`."""
     K = _matrix(path, keys)
     stated = [_numbers(path, keys, (side, f"image_{side}")) for side in ("width", "height")]
     if all(len(side) == 1 and side[0] > 0 for side in stated):

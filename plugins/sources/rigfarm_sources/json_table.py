@@ -8,9 +8,21 @@ from typing import Any
 import numpy as np
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Floats, without_repeats
+from rigfarm.model import Floats, read_text, without_repeats
 
 MAX_DEPTH = 8
+MAX_BYTES = 128 << 20
+
+
+def read_json(path: Path) -> Any:
+    """The value of a JSON file."""
+    return load_json(read_text(path, MAX_BYTES), str(path))
+
+
+def read_json_lines(path: Path) -> list[Any]:
+    """The value of each line that has one."""
+    lines = enumerate(read_text(path, MAX_BYTES).split("\n"), 1)
+    return [load_json(content, f"{path}: line {line}") for line, content in lines if content.strip()]
 
 
 def load_json(text: str, where: str) -> Any:
