@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rigfarm.errors import InputError, RigfarmError
-from rigfarm.ground.scene_file import MAX_SCENE_BYTES, SCENE_FILE
+from rigfarm.ground.scene_file import MAX_SCENE_BYTES, PICTURE_FOLDERS, SCENE_FILE
 from rigfarm.model import read_text
 
 REPORT_FILE = "report.html"
-PICTURE_FOLDERS = ("overlays", "plates")
+FOLDERS = ("overlays", *PICTURE_FOLDERS)
 FILE_BROWSER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -43,7 +43,7 @@ def _stranger(folder: Path) -> Path | None:
     if entries and not _is_scene(folder / SCENE_FILE):
         return entries[0]
     for entry in entries:
-        if entry.name in PICTURE_FOLDERS and entry.is_dir():
+        if entry.name in FOLDERS and entry.is_dir():
             for file in sorted(entry.rglob("*")):
                 if not (file.is_dir() or file.suffix == ".png" or file.name in FILE_BROWSER_LITTER):
                     return file

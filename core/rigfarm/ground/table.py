@@ -1,4 +1,4 @@
-"""A table where masks of a robot show none: under the bases, and on to where the arms reach and the cameras see."""
+"""A table where the pictures show none: under the bases, and on to where the arms reach and the cameras see."""
 
 from collections.abc import Sequence
 
@@ -30,15 +30,16 @@ GRID = 0.025
 REACH_SAMPLES = 60
 
 
-def assume_table(rig: Rig, cameras: Sequence[Camera]) -> tuple[SceneTable, bool]:
-    """The table, and whether the fixed cameras see enough of it to lay out a task."""
+def assume_table(rig: Rig, cameras: Sequence[Camera], height: float | None = None) -> tuple[SceneTable, bool]:
+    """The table, and whether the fixed cameras see enough of it to lay out a task. `height` is a known one."""
     world_from = forward_kinematics(rig.links, rig.home())
     bases = np.array([world_from[arm.base] for arm in rig.arms])
     standing = bases[bases[:, 2, 2] > 0.95, 2, 3]
     from_rig = bool(rig.table.height) or not len(standing)
-    height = rig.table.height if from_rig else float(standing.min())
+    if height is None:
+        height = rig.table.height if from_rig else float(standing.min())
     world_from_table = transform((0, 0, height), rotation_about((0, 0, 1), rig.table.yaw))
-    feet, reach = apply(invert(world_from_table), bases[:, :3, 3])[:, :2], _reach(rig)
+    feet, reach = apply(invert(world_from_table), bases[:, :3, 3])[:, :2], reach_of(rig)
     ahead = apply(invert(world_from_table), (*rig.workspace.centre, height))[:2] - feet.mean(axis=0)
     points, aside = _within_reach(feet, reach, ahead)
     places = apply(world_from_table, np.pad(points, ((0, 0), (0, 1))))
@@ -58,7 +59,7 @@ def assume_table(rig: Rig, cameras: Sequence[Camera]) -> tuple[SceneTable, bool]
         yaw=rig.table.yaw,
         friction=rig.table.friction,
         provenance={
-            "height": Provenance(label="assumed", note=f"{origin} Masks of the robot do not show the table."),
+            "height": Provenance(label="assumed", note=origin),
             "centre": extent,
             "size": extent,
             "yaw": Provenance(label="assumed", note="The rig's."),
@@ -68,7 +69,7 @@ def assume_table(rig: Rig, cameras: Sequence[Camera]) -> tuple[SceneTable, bool]
     return table, room is not None
 
 
-def _reach(rig: Rig) -> float:
+def reach_of(rig: Rig) -> float:
     """About the farthest that a tool gets from its base, along the table."""
     rng, joints, farthest = np.random.default_rng(0), joints_of(rig.links), 0.1
     for _ in range(REACH_SAMPLES):

@@ -14,7 +14,7 @@ from rigfarm.model.corrections import Corrections
 from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
 from rigfarm.model.provenance import Provenance, completed
 from rigfarm.model.rig import Rig
-from rigfarm.model.scene_frames import Reference
+from rigfarm.model.scene_frames import Reference, UsedFrames
 from rigfarm.model.scene_table import SceneObject, SceneTable
 
 ROUNDING = 0.01
@@ -104,6 +104,8 @@ class Scene(Data):
     """How the real robot follows its commands."""
     references: tuple[Reference, ...] = ()
     """A few moments of the recording, as they were."""
+    frames_used: tuple[UsedFrames, ...] = ()
+    """Those that gave pixels to its pictures, which a fair comparison with the recording leaves out."""
     corrections: Corrections = Corrections()
     """How the real robots differ from the rig."""
 

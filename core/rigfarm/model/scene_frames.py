@@ -21,11 +21,11 @@ class Reference(Data):
 
 
 class UsedFrames(Data):
-    """The frames of one camera that gave pixels to its plate or to the table's texture."""
+    """The frames of one camera that gave pixels to its plate, the table's texture or a reference."""
 
     recording: str
     """The name of the recording's folder or file."""
     episode: int = Field(default=0, ge=0)
-    """Which of the episodes that were calibrated from, counted from 0 in the order in which they were given."""
+    """Its number in that dataset."""
     camera: Name
     frames: tuple[NonNegativeInt, ...]

@@ -67,8 +67,8 @@ def in_scene(rig: Rig, scene: Scene) -> Rig:
         if camera.parent not in links:
             problem = f'the rig "{rig.name}" has no link "{camera.parent}"'
             raise InputError(f"scene.json: cameras.{name}.parent: {problem}. Use the rig that it was calibrated with.")
-    rig = scene.corrected(rig)
-    rig = scene.behaviour.applied(rig) if scene.behaviour else rig
+    # The corrections come second, since they adjust the channels that the behaviour brings.
+    rig = scene.corrected(scene.behaviour.applied(rig) if scene.behaviour else rig)
     if scene.objects:
         rig = rig.but(workspace=facing(rig, np.median([each.position[:2] for each in scene.objects], axis=0)))
     riding = {name: each for name, each in rig.cameras.items() if not each.fixed and name not in rig.placeholders}

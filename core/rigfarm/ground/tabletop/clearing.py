@@ -1,0 +1,65 @@
+"""A fixed camera's plate: what it sees without the robots, the objects and their shadows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rigfarm.ground.lens import Lens
+from rigfarm.ground.plates import Plate, make_plate
+from rigfarm.ground.response import color_response
+from rigfarm.ground.tabletop.smoothing import distance_to, grown, hull_of, opened, scaled, touching
+from rigfarm.ground.tabletop.solids import Solid
+from rigfarm.ground.tabletop.surface import Surface
+from rigfarm.ground.tabletop.views import View
+from rigfarm.ground.workcell import Workcell
+from rigfarm.model import Array, ColorResponse, Link
+from rigfarm.optics import Shapes
+
+HALO, SHADOW = 0.22, 1.3
+"""Times an object's width in the picture: how far its faint shade reaches, and how far a cast shadow may."""
+RESPONSE_VIEWS = 5
+
+
+def clear_plate(
+    views: Sequence[View], surfaces: Sequence[Surface], images: Sequence[Array], solids: Sequence[Solid]
+) -> Plate:
+    """From the full-size `images` of some views. `surfaces` are of those views in which a table was found."""
+    by_frame = {each.view.frame: each for each in surfaces}
+    times_bare = np.sum([np.zeros_like(views[0].hidden), *(each.bare for each in surfaces)], axis=0)
+    covers = []
+    for view, image in zip(views, images, strict=True):
+        cover = view.hidden.copy()
+        if surface := by_frame.get(view.frame):
+            # What is bare in other frames has a shadow or a moved object on it in this one.
+            cover |= grown(opened((surface.things | surface.shade) & (times_bare > 1), 3), 4)
+        for solid in solids:
+            cover |= _object_cover(view, surface, solid)
+        covers.append(scaled(cover, image.shape))
+    return make_plate(images, covers)
+
+
+def _object_cover(view: View, surface: Surface | None, solid: Solid) -> Array:
+    """An object and its shadow, unless it has left."""
+    pixels, depths = view.project(solid.points(view.name))
+    outline = hull_of(pixels[: len(pixels) * bool(depths.min() > 0)], view.hidden.shape)
+    if not outline.any() or (surface and surface.bare[outline].mean() > 0.9):
+        return np.zeros_like(outline)
+    width, away = float(np.sqrt(outline.sum())), distance_to(outline)
+    if surface:
+        # Nearer the object than its shadow can be, anything that is not table is a part that the outline missed.
+        near = (surface.shade & (away < SHADOW * width)) | (surface.things & (away < 0.5 * width))
+        inner = ~grown(~surface.top, 5)
+        away = distance_to(touching(outline | (opened(near, 3) & inner), outline))
+    return away <= HALO * width + 2
+
+
+def response_of(cell: Workcell, views: Sequence[View], plate: Plate) -> ColorResponse:
+    """How the camera of some views shows colours."""
+    parts = [Link(name=link.name, visuals=(visual,)) for link in cell.rig.links for visual in link.visuals]
+    shapes, lens, labels, images = Shapes(parts), Lens(views[0].camera), [], []
+    for index in np.unique(np.linspace(0, len(views) - 1, RESPONSE_VIEWS).astype(int)):
+        view, world_from = views[index], cell.world_from_links(views[index].frame)
+        poses = np.array([world_from[part.name] for part in parts])
+        labels.append(lens.bend(shapes.draw(poses, lens.pinhole, view.world_from_camera)[1]))
+        images.append(scaled(plate.balanced[index], view.hidden.shape))
+    return color_response(parts, images, labels, [each >= 0 for each in labels], plate.pixels)

@@ -1,0 +1,176 @@
+"""The objects that stand on the table at the start of one episode."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rigfarm.ground.tabletop.forms import FORMS, Form
+from rigfarm.ground.tabletop.motions import Motion
+from rigfarm.ground.tabletop.silhouettes import Witness
+from rigfarm.ground.tabletop.smoothing import grown, opened
+from rigfarm.ground.tabletop.solids import Fitter, Solid, ball
+from rigfarm.model import Array, Floats
+
+SMALLEST, LARGEST = 0.012, 0.4
+"""Metres across."""
+LEAST_PIXELS = 40
+MOST_SEEDS = 20
+VIEWS_A_CAMERA = 2
+FILLED, IN_VIEW = 0.72, 0.7
+"""The shares of a silhouette that must not be bare table, and that one view must show."""
+SOLIDITY = 4.0
+"""Nats by which something grey must be more like a solid than like a flat mark, which a shadow is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Room:
+    """Where objects are looked for."""
+
+    height: float
+    bases: Floats
+    """The x and y of each arm's."""
+    reach: float
+
+    def holds(self, foot: Floats) -> bool:
+        """Whether a place is near enough to an arm to matter, and is not its mount."""
+        return bool(0.17 * self.reach < np.linalg.norm(self.bases - foot[:2], axis=1).min() < 1.15 * self.reach)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting:
+    """An object, and the views that it was fitted to."""
+
+    solid: Solid
+    rivals: Sequence[Solid]
+    """The forms that came next."""
+    witnesses: Sequence[Witness]
+
+
+class Finder:
+    """Explains what is not table, blob by blob from the largest, each with one solid."""
+
+    def __init__(self, witnesses: Sequence[Witness], motion: Motion, room: Room, forms: Sequence[Form] = FORMS) -> None:
+        self._witnesses, self._motion, self._room, self._forms = witnesses, motion, room, forms
+
+    def find(self, leeway: float = 0.0, most: int = MOST_SEEDS) -> list[Sighting]:
+        """`leeway` is the standard deviation of the table's height."""
+        found: list[Sighting] = []
+        marks: list[Solid] = []
+        self._leave_out([])
+        for start, grey in self._seeds(most):
+            sighting = self._fit(start, leeway, self._forms)
+            if sighting and self._stands(sighting, grey):
+                found.append(sighting)
+            elif sighting and not sighting.solid.form.kinds:
+                marks.append(sighting.solid)
+            self._leave_out([*marks, *(each.solid for each in found)])
+        return found if leeway else self._refitted(found)
+
+    def _refitted(self, found: list[Sighting]) -> list[Sighting]:
+        """Once more, now that the neighbours are known, and with the views that its true size calls for."""
+        for index, before in enumerate(found):
+            self._leave_out([each.solid for each in found if each is not before])
+            forms = [each.form for each in (before.solid, *before.rivals) if each.form.kinds]
+            found[index] = self._fit(before.solid, 0, forms) or before
+        return found
+
+    def _leave_out(self, solids: Sequence[Solid]) -> None:
+        for witness in self._witnesses:
+            witness.leave_out([solid.points(witness.view.name) for solid in solids])
+
+    def _fit(self, start: Solid, leeway: float, forms: Sequence[Form]) -> Sighting | None:
+        witnesses = self._watching(start)
+        if not witnesses:
+            return None
+        solid, *rivals = Fitter(start, witnesses, leeway).best(forms)
+        return Sighting(solid=solid, rivals=rivals, witnesses=witnesses)
+
+    def _watching(self, solid: Solid) -> list[Witness]:
+        """Each camera's best views of an object from before a tool came to it."""
+        touched, chosen = self._motion.first_touch(solid.middle, solid.size.max() / 2), []
+        for name in dict.fromkeys(each.view.name for each in self._witnesses):
+            own = [each for each in self._witnesses if each.view.name == name and each.view.frame < max(touched, 1)]
+            shares = [float(each.view.sees(solid.points())[0].mean()) for each in own]
+            seeing = [each for each, share in zip(own, shares, strict=True) if share > max(0.45, max(shares) - 0.25)]
+            if seeing:
+                farthest = max(seeing, key=lambda each: np.linalg.norm(each.view.eye - seeing[0].view.eye))
+                chosen += list(dict.fromkeys([seeing[0], farthest]))[:VIEWS_A_CAMERA]
+        return chosen
+
+    def _seeds(self, most: int) -> Iterator[tuple[Solid, bool]]:
+        """A ball for each blob that is still unexplained, and whether it is merely grey. Fixed cameras come first."""
+        openings = sorted(
+            {each.view.name: each for each in reversed(self._witnesses)}.values(),
+            key=lambda each: (not each.view.camera.fixed, -np.count_nonzero(each.surface.top), each.view.name),
+        )
+        rounds = [(each, False) for each in openings] * 2 + [
+            (each, True) for each in openings if each.view.camera.fixed
+        ]
+        tried: dict[Witness, Array] = {each: np.zeros_like(each.view.hidden) for each in openings}
+        for witness, grey in rounds:
+            for blob in _blobs(witness, grey):
+                fresh = blob & ~grown(witness.explained, 2)
+                if fresh.sum() < 0.6 * blob.sum() or (tried[witness] == blob)[blob].mean() > 0.9:
+                    continue
+                start = self._ball(witness, blob)
+                if start and most > 0:
+                    most -= 1
+                    yield start, grey
+                if not witness.explained[blob].any():
+                    tried[witness] |= blob
+
+    def _ball(self, witness: Witness, blob: Array) -> Solid | None:
+        view, pixel, height = witness.view, np.argwhere(blob).mean(axis=0)[::-1], self._room.height
+        diameter = 0.0
+        for _ in range(3):
+            middle = view.on_plane(pixel, height + diameter / 2)[0]
+            diameter = float(np.sqrt(4 / np.pi * blob.sum()) * view.project(middle)[1] / view.focal)
+        foot = np.array([*middle[:2], height])
+        return ball(foot, diameter) if SMALLEST < diameter < LARGEST and self._room.holds(foot) else None
+
+    def _stands(self, sighting: Sighting, grey: bool) -> bool:
+        """Whether it is a solid that fills its outline in every view, and that no other object explains."""
+        solid, size = sighting.solid, sighting.solid.size
+        if not solid.form.kinds or size[:2].min() < SMALLEST / 2 or size.max() > LARGEST:
+            return False
+        filled, new = np.transpose([_filling(each, solid) for each in sighting.witnesses])
+        shown = max(each.view.sees(solid.points())[0].mean() for each in sighting.witnesses)
+        if filled.mean() < FILLED or new.max() < 0.5 or new.mean() < 0.35 or shown < IN_VIEW:
+            return False
+        if not all(_on_top(each, solid) for each in self._witnesses if each.view.camera.fixed):
+            return False
+        flat = max((each.merit for each in sighting.rivals if not each.form.kinds), default=-np.inf)
+        solid_enough = len(solid.cameras) > 1 and solid.merit > flat + SOLIDITY and size[2] > SMALLEST
+        return self._room.holds(solid.foot) and (not grey or (solid_enough and filled.min() > FILLED))
+
+
+def _on_top(witness: Witness, solid: Solid) -> bool:
+    """Whether most of its footprint is on the table, if the view can tell."""
+    feet = solid.points()
+    feet[:, 2] = solid.foot[2]
+    shown, rows, columns = witness.view.sees(feet)
+    return not shown.all() or witness.surface.top[rows, columns].mean() > 0.8
+
+
+def _filling(witness: Witness, solid: Solid) -> tuple[float, float]:
+    """The shares of what a view shows of a silhouette that are not bare table, and that no other object has."""
+    inside = witness.mask(solid.points(witness.view.name)) & ~witness.view.hidden
+    covered, count = inside & ~witness.surface.bare, max(np.count_nonzero(inside), 1)
+    return np.count_nonzero(covered) / count, np.count_nonzero(covered & ~witness.explained) / count
+
+
+def _blobs(witness: Witness, grey: bool) -> Iterator[Array]:
+    """From the largest. What is mostly bounded by the robots or by the table's edge may be a part of either."""
+    surface = witness.surface
+    mask = opened((surface.things | (grey & surface.shade)) & ~grown(witness.explained, 2), 5 if grey else 3)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    rims = cv2.dilate(labels.astype(np.float32), np.ones((5, 5), np.uint8)).astype(int) * ~mask
+    foreign = np.pad((witness.view.hidden | ~surface.top)[1:-1, 1:-1], 1, constant_values=True)
+    cut = np.bincount(rims[foreign], minlength=len(stats)) / np.maximum(
+        np.bincount(rims.ravel(), minlength=len(stats)), 1
+    )
+    for label in np.argsort(-stats[1:, cv2.CC_STAT_AREA])[: 2 * MOST_SEEDS] + 1:
+        if stats[label, cv2.CC_STAT_AREA] >= LEAST_PIXELS and cut[label] < (0.02 if grey else 0.25):
+            yield labels == label

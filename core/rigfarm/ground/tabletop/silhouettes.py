@@ -1,0 +1,84 @@
+"""How well a convex shape's outline suits one view."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from rigfarm.ground.tabletop.smoothing import blurred, grown, hull_of, opened
+from rigfarm.ground.tabletop.surface import Surface
+from rigfarm.model import Array, Floats
+
+GREY, SHADOW = 0.3, -0.1
+"""What a darker pixel of the table's colour says for an object, and one as dark as the shadows of this view are."""
+SHARP = 0.05
+"""The change of tone from one pixel to the next that counts as a whole edge."""
+_ANGLES = (np.arange(28) + 0.37) * 2 * np.pi / 28
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
+_STEPS = ((np.arange(6) + 0.5) / 6).astype(np.float32)[:, None]
+_MEAN = np.full(len(_STEPS), 1 / len(_STEPS), np.float32)
+
+
+class Witness:
+    """A view's evidence, summed along rows, so that the sum within an outline is one along it (Green's theorem)."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface, self.view = surface, surface.view
+        self._others: Sequence[Floats] = ()
+
+    def leave_out(self, solids: Sequence[Floats]) -> None:
+        """From now on, pixels that these other objects explain say nothing. Each is given by its points."""
+        self._others = solids
+        for stale in ("explained", "_sums"):
+            vars(self).pop(stale, None)
+
+    @cached_property
+    def explained(self) -> Array:
+        """Where the other objects are."""
+        return np.any([np.zeros_like(self.view.hidden), *map(self.mask, self._others)], axis=0)
+
+    @cached_property
+    def votes(self) -> Array:
+        """What each pixel says for an object being there, from -1 to 1."""
+        surface = self.surface
+        grey = GREY + (SHADOW - GREY) * _shadow_likeness(surface)
+        return (surface.things + grey * surface.shade - surface.bare).astype(np.float32)
+
+    @cached_property
+    def _edges(self) -> Array:
+        tones = blurred(self.view.tones * np.array((1, 2, 2), np.float32), 0.8)
+        slopes = sum(cv2.Sobel(tones, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) ** 2 for dx in (0, 1))
+        slope = np.sqrt(cv2.transform(np.asarray(slopes), np.ones((1, 3))))
+        return np.pad(blurred(np.tanh(slope / SHARP) * ~self.view.hidden, 0.8), 1)
+
+    @cached_property
+    def _sums(self) -> Array:
+        votes = np.pad(np.where(self.explained, np.minimum(self.votes, 0), self.votes), 1)
+        return cv2.merge([votes.cumsum(axis=1) - votes / 2, self._edges])
+
+    def mask(self, points: Floats) -> Array:
+        """The silhouette of a shape's points."""
+        pixels, depths = self.view.project(points)
+        return hull_of(pixels[: len(pixels) * bool(depths.min() > 0)], self.view.hidden.shape)
+
+    def judge(self, points: Floats) -> tuple[Floats, Floats]:
+        """For shapes (N x points x 3): the sum of the votes within each one's outline, and the share of it on edges."""
+        pixels = self.view.project(points)[0].clip(-2000, 2000).astype(np.float32) + 1
+        extreme = (_DIRECTIONS.T @ pixels.transpose(0, 2, 1)).argmax(axis=2)
+        corners = pixels[np.arange(len(pixels))[:, None], extreme]
+        sides = np.roll(corners, -1, axis=1) - corners
+        along = (corners[:, :, None] + sides[:, :, None] * _STEPS).reshape(len(pixels), -1, 2)
+        found = cv2.remap(self._sums, along, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        sums, edges = (found[..., layer].reshape(len(pixels), -1, len(_STEPS)) @ _MEAN for layer in (0, 1))
+        lengths = np.hypot(sides[..., 0], sides[..., 1])
+        return (sums * sides[..., 1]).sum(axis=1), (edges * lengths).sum(axis=1) / (lengths.sum(axis=1) + 1e-6)
+
+
+def _shadow_likeness(surface: Surface) -> Array:
+    """From 0 to 1: how usual each pixel's darkness is among the shade that is far from any thing."""
+    lone = surface.shade & ~grown(opened(surface.things, 3) | ~surface.top, 12)
+    levels = (surface.darkness / 0.03).clip(0, 63).astype(np.uint8)
+    counts = gaussian_filter1d(np.bincount(levels[lone], minlength=64).astype(np.float32), 1)
+    return np.asarray((counts / max(counts.max(), 100))[levels])
