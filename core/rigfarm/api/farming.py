@@ -1,12 +1,13 @@
-"""Making farms."""
+"""Making farms, and checking them."""
 
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rigfarm.api.arguments import Where, installed, name_or_path
 from rigfarm.errors import InputError
-from rigfarm.farm.results import Progress, RunResult
+from rigfarm.farm.results import Progress, RunResult, VerifyResult
 
 
 def run(
@@ -21,27 +22,35 @@ def run(
     settings: Mapping[str, str] | None = None,
     scene: Where | None = None,
     size: tuple[int, int] | None = None,
+    bindings: Mapping[str, str] | None = None,
     seed: int = 0,
     workers: int | None = None,
     instruction: str | None = None,
+    agent: str | None = None,
+    redraws: int | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> RunResult:
     """Bring the farm at `out` up to `n` admitted episodes. The same call resumes it, and a larger `n` extends it.
 
     `sim` and `renderer` are the rig's by default, and the renderer `"none"` draws nothing. `settings` are the
     renderer's. `size` is every camera's width and height. `workers`, by default one a core, changes only how long it
-    takes.
+    takes. `bindings` names, for a task's object, the scene's object that it is. `agent` reviews each episode after the
+    machine checks: by default `"claude"` for a renderer that draws in chunks, and else `"none"`. Each faulty chunk is
+    drawn again up to `redraws` times, by default 3.
     """
     from rigfarm.farm.pool import Pool, pool_size
 
     began = time.monotonic()
     # The workers start first, so that their imports overlap with ours.
     with Pool(pool_size(workers, n)) as pool:
+        from rigfarm.farm.coordinator import Run
         from rigfarm.farm.growing import grow
-        from rigfarm.farm.order import order_job
+        from rigfarm.farm.order import order_job, supervised
+        from rigfarm.farm.reviewer import reviewer_for
 
+        registry = installed()
         job = order_job(
-            installed(),
+            registry,
             task=name_or_path(task),
             rig=name_or_path(rig),
             scene=None if scene is None else Path(scene),
@@ -52,8 +61,11 @@ def run(
             seed=seed,
             instruction=instruction,
             settings=settings,
+            bindings=bindings,
         )
-        return grow(job, Path(out), n, pool, progress or (lambda _: None), began)
+        reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
+        job = supervised(job, reviewer is not None, redraws)
+        return grow(Run(job=job, out=Path(out), wanted=n, reviewer=reviewer), pool, progress or (lambda _: None), began)
 
 
 def render(
@@ -69,25 +81,31 @@ def render(
     seed: int | None = None,
     workers: int | None = None,
     instruction: str | None = None,
+    agent: str | None = None,
+    redraws: int | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> RunResult:
     """Draw a farm's rollouts again, into the farm at `out`, with no new physics. The same call resumes it.
 
-    The options are those of `run`, and by default the farm's, but for `settings`. `n` is by default every rollout.
-    `seed` draws other looks. A `scene` gives only its photographs, and must have the farm's cameras and table.
+    The options are those of `run`, and by default the farm's, but for `settings` and `agent`. `n` is by default every
+    rollout. `seed` draws other looks. A `scene` gives only its photographs, and must have the farm's cameras and table.
     """
+    from rigfarm.farm.coordinator import Run
     from rigfarm.farm.growing import grow
+    from rigfarm.farm.order import supervised
     from rigfarm.farm.origin import Rollouts
     from rigfarm.farm.pool import Pool, pool_size
     from rigfarm.farm.reorder import reorder_job
+    from rigfarm.farm.reviewer import reviewer_for
 
     began, rollouts = time.monotonic(), Rollouts(Path(farm))
     if Path(out).resolve().is_relative_to(Path(farm).resolve()):
         raise InputError(f"--out: {out} is, or lies within, the farm that is read. Give another folder.")
     wanted = rollouts.wanted(n)
     with Pool(min(pool_size(workers, wanted), wanted)) as pool:
+        registry = installed()
         job = reorder_job(
-            installed(),
+            registry,
             rollouts,
             scene=None if scene is None else Path(scene),
             renderer=renderer,
@@ -97,4 +115,36 @@ def render(
             instruction=instruction,
             settings=settings or {},
         )
-        return grow(job, Path(out), wanted, pool, progress or (lambda _: None), began, rollouts)
+        reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
+        job = supervised(job, reviewer is not None, redraws)
+        work = Run(job=job, out=Path(out), wanted=wanted, reviewer=reviewer, rollouts=rollouts)
+        return grow(work, pool, progress or (lambda _: None), began)
+
+
+def verify(
+    farm: Where,
+    *,
+    episode: int | None = None,
+    videos: Where | None = None,
+    agent: str | None = None,
+    workers: int | None = None,
+) -> VerifyResult:
+    """Check a farm's episodes, or one of them, as a run does before it admits them. It changes no episode.
+
+    `videos` is a folder with a `<camera>.mp4` for each camera, to be checked in place of that episode's own.
+    """
+    from rigfarm.farm.pool import pool_size
+    from rigfarm.farm.reviewer import reviewer_for
+    from rigfarm.farm.store import Farm
+    from rigfarm.farm.verifying import chosen, verify_episode
+
+    opened, folder = Farm.open(Path(farm)), None if videos is None else Path(videos)
+    episodes = chosen(opened, episode, folder)
+    reviewer = None if agent is None else reviewer_for(installed(), agent, None, opened.root)
+    respondent = reviewer.connect(installed()) if reviewer else None
+    threads = ThreadPoolExecutor(pool_size(workers, len(episodes)))
+    try:
+        verdicts = tuple(threads.map(lambda index: verify_episode(opened, index, folder, respondent), episodes))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+    return VerifyResult(passed=all(each.verdict == "pass" for each in verdicts), episodes=verdicts)

@@ -12,6 +12,13 @@ SceneOption = Annotated[Path | None, Option("--scene", metavar="SCENE", help="Wh
 SizeOption = Annotated[str | None, Option(metavar="WxH", help="Resize every camera, such as 320x240.")]
 WorkersOption = Annotated[int | None, Option(metavar="K", help="Processes; by default one a core.")]
 InstructionOption = Annotated[str | None, Option(metavar="TEXT", help="In place of the task's own sentence.")]
+AgentOption = Annotated[
+    str | None,
+    Option(metavar="A", help="Who reviews each episode: claude, files or none, with settings as NAME:KEY=VALUE,..."),
+]
+RedrawsOption = Annotated[
+    int | None, Option(metavar="K", help="How often a video model may draw a faulty chunk again; by default 3.")
+]
 SetOption = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the renderer. May be repeated.")
 ]

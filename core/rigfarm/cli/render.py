@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rigfarm.api import farming
+from rigfarm import api
 from rigfarm.cli import options
 from rigfarm.cli.meter import meter
 from rigfarm.cli.output import JsonFlag
@@ -28,11 +28,13 @@ def render(
     seed: Annotated[int | None, Option(metavar="S", help="The seed of the looks; by default the farm's.")] = None,
     workers: options.WorkersOption = None,
     instruction: options.InstructionOption = None,
+    agent: options.AgentOption = None,
+    redraws: options.RedrawsOption = None,
     json: JsonFlag = False,
 ) -> int:
     """Draw a farm's rollouts again, with another renderer or look and no new physics."""
     with meter() as progress:
-        result = farming.render(
+        result = api.render(
             farm,
             out=out,
             n=n,
@@ -44,6 +46,8 @@ def render(
             seed=seed,
             workers=workers,
             instruction=instruction,
+            agent=agent,
+            redraws=redraws,
             progress=progress,
         )
     return show(result, json)

@@ -11,6 +11,8 @@ from rigfarm.cli import options, output
 from rigfarm.cli.meter import meter
 from rigfarm.cli.output import JsonFlag, RigOption, count
 
+BINDING = "TASK_OBJECT=SCENE_OBJECT"
+
 app = typer.Typer()
 
 
@@ -30,10 +32,16 @@ def run(
     sim: Annotated[str | None, Option(metavar="NAME", help="The simulator; by default the rig's.")] = None,
     renderer: Annotated[str | None, Option(metavar="NAME", help="The renderer, or none; by default the rig's.")] = None,
     settings: options.SetOption = None,
+    bind: Annotated[
+        list[str] | None,
+        Option(metavar=BINDING, help="Give a task's object the shape and place of a scene's. May be repeated."),
+    ] = None,
     size: options.SizeOption = None,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same episodes.")] = 0,
     workers: options.WorkersOption = None,
     instruction: options.InstructionOption = None,
+    agent: options.AgentOption = None,
+    redraws: options.RedrawsOption = None,
     json: JsonFlag = False,
 ) -> int:
     """Make verified episodes of a task, as a LeRobot dataset with a report."""
@@ -48,10 +56,13 @@ def run(
             look=look,
             settings=options.parse_pairs("--set", "KEY=VALUE", settings),
             scene=scene,
+            bindings=options.parse_pairs("--bind", BINDING, bind),
             size=options.parse_size(size),
             seed=seed,
             workers=workers,
             instruction=instruction,
+            agent=agent,
+            redraws=redraws,
             progress=progress,
         )
     return show(result, json)

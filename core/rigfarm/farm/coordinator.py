@@ -4,6 +4,8 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from rigfarm.errors import RigfarmError
 from rigfarm.farm.job import Job
@@ -11,16 +13,31 @@ from rigfarm.farm.origin import Rollouts
 from rigfarm.farm.pool import Pool
 from rigfarm.farm.records import Outcome
 from rigfarm.farm.results import Progress
+from rigfarm.farm.reviewer import Reviewer
 from rigfarm.farm.schedule import Schedule, Stage, State
 from rigfarm.farm.store import FarmWriter
 from rigfarm.farm.wire import Parcel
 
 
-class Coordinator:
-    """One run's loop. Given `rollouts`, it takes its attempts from there and executes none."""
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What one command is to do."""
 
-    def __init__(self, farm: FarmWriter, pool: Pool, job: Job, wanted: int, rollouts: Rollouts | None) -> None:
+    job: Job
+    out: Path
+    wanted: int
+    reviewer: Reviewer | None
+    rollouts: Rollouts | None = None
+    """Where its attempts come from, if it executes none."""
+
+
+class Coordinator:
+    """One run's loop."""
+
+    def __init__(self, farm: FarmWriter, pool: Pool, run: Run) -> None:
+        job, wanted, rollouts = run.job, run.wanted, run.rollouts
         self._farm, self._pool, self._job, self._wanted, self._rollouts = farm, pool, job, wanted, rollouts
+        self._reviewer = asdict(run.reviewer) if run.reviewer else None
         stop_index = len(rollouts.attempts) if rollouts else math.inf
         self._schedule = Schedule(farm.tally.attempts, wanted - farm.tally.admitted, pool.size, stop_index)
         self._running: dict[Future[Parcel], tuple[Stage, int]] = {}
@@ -55,7 +72,7 @@ class Coordinator:
                 continue
             request = Parcel({"stage": stage, "index": index})
             if isinstance(accepted := self._results.pop(index, None), Outcome):
-                request = accepted.to_parcel(stage=stage)
+                request = accepted.to_parcel(stage=stage, reviewer=self._reviewer)
             self._running[self._pool.submit(self._job.parcel, request)] = work
 
     def _fetch(self, rollouts: Rollouts, index: int) -> Future[Parcel]:

@@ -4,14 +4,12 @@ import logging
 import time
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 from rigfarm.farm import folders
-from rigfarm.farm.coordinator import Coordinator
+from rigfarm.farm.coordinator import Coordinator, Run
 from rigfarm.farm.exporting import write_dataset
 from rigfarm.farm.job import Job
 from rigfarm.farm.manifest import Manifest
-from rigfarm.farm.origin import Rollouts
 from rigfarm.farm.pool import Pool
 from rigfarm.farm.report import read_qualification, report_page
 from rigfarm.farm.results import Progress, RunResult
@@ -22,16 +20,9 @@ from rigfarm.simulate import Qualification, left_out
 log = logging.getLogger(__name__)
 
 
-def grow(
-    job: Job,
-    out: Path,
-    wanted: int,
-    pool: Pool,
-    progress: Callable[[Progress], None],
-    began: float,
-    rollouts: Rollouts | None = None,
-) -> RunResult:
-    """Bring the farm at `out` up to `wanted` episodes. `began` is the `time.monotonic()` at which the run began."""
+def grow(run: Run, pool: Pool, progress: Callable[[Progress], None], began: float) -> RunResult:
+    """Bring a farm up to the episodes that are wanted. `began` is the `time.monotonic()` at which the run began."""
+    job, out, rollouts = run.job, run.out, run.rollouts
     parcel, manifest = job.parcel, Manifest.of(job)
     qualification = cache(lambda: read_qualification(rollouts.farm) if rollouts else _qualify(pool, parcel))
     with claim(out, manifest, parcel.files, qualification) as farm:
@@ -40,7 +31,7 @@ def grow(
         for name, file in job.contract.items():
             farm.write(farm.contract / name, file.content.tobytes())
         _advise(job, farm.manifest, manifest)
-        shortfall = Coordinator(farm, pool, job, wanted, rollouts).run(progress)
+        shortfall = Coordinator(farm, pool, run).run(progress)
         pool.close()
         tally, frames = farm.tally, 0
         if tally.admitted:

@@ -14,6 +14,8 @@ from rigfarm.protocols import Configurable, Renderer
 from rigfarm.registry import Registry
 from rigfarm.simulate import Resolution, resolved
 
+REDRAWS, MOST_REDRAWS = 3, 100
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class File(Asset):
@@ -52,6 +54,10 @@ class Job(Data):
     seed: int
     contract: Mapping[str, File] = {}
     """What a `Configurable` renderer made of its settings."""
+    reviewed: bool = False
+    """Whether an agent must pass each episode too. Which one may change from run to run."""
+    redraws: int = REDRAWS
+    """How often each chunk of a `Chunked` renderer may be drawn again."""
     origin: Origin | None = None
     """None where the farm executes its own rollouts."""
 

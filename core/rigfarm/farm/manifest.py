@@ -59,7 +59,7 @@ class Manifest(Data):
         found = [
             _option_difference(name, self.options.get(name), value)
             for name, value in asked.options.items()
-            if (self.options.get(name) or None) != (value or None)
+            if self.options.get(name, value) != value
         ]
         for name, digest in asked.hashes.items():
             if self.hashes.get(name) != digest:
@@ -75,6 +75,8 @@ def _option_difference(name: str, was: Any, now: Any) -> str:
         was = was or {}
         changed = sorted(file for file in was.keys() | now.keys() if was.get(file) != now.get(file))
         return f"the renderer's settings (--set) differ in: {', '.join(changed)}"
+    if name == "reviewed":
+        return f"--agent was {'' if was else 'not '}given"
     if name != "origin":
         return f"{_FLAGS.get(name, f'--{name}')} was {_shown(was)}, not {_shown(now)}"
     if not (was and now):

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
 from rigfarm.errors import InputError, RigfarmError, suggest
-from rigfarm.farm.job import File, Job
+from rigfarm.farm.job import MOST_REDRAWS, File, Job
 from rigfarm.model import EpisodeModel, Rig, Scene, Task, attempt_seed, validate
 from rigfarm.model.camera import MAX_PIXELS_A_SIDE
-from rigfarm.optics import parse_look
-from rigfarm.protocols import Commission, Configurable
+from rigfarm.optics import check_look, parse_look
+from rigfarm.protocols import Chunked, Commission, Configurable
 from rigfarm.registry import Registry
 from rigfarm.simulate import load_task
+from rigfarm.simulate.binding import bound
 
 NO_RENDERER = "none"
 _SMALLEST_SIDE = 16
@@ -29,18 +30,23 @@ def order_job(
     seed: int,
     instruction: str | None,
     settings: Mapping[str, str] | None = None,
+    bindings: Mapping[str, str] | None = None,
 ) -> Job:
     """The job that the options of `rigfarm run` describe. Raises `InputError` for any that cannot be used."""
     check_numbers(size, seed)
     the_task = load_task(registry.task_path(task))
     the_rig = registry.rig(rig)
     the_scene = read_scene(scene) if scene else None
+    if instruction is not None:
+        the_task = reworded(the_task, instruction)
+    if bindings or instruction is not None:
+        the_task = bound(the_task, the_scene, bindings or {}, instruction)
     the_look = parse_look(look, the_scene)
     renderer = renderer_named(registry, the_rig.defaults.renderer if renderer is None else renderer)
     job = Job(
         rig=the_rig,
         scene=the_scene,
-        task=the_task if instruction is None else reworded(the_task, instruction),
+        task=the_task,
         simulator=registry.simulators[the_rig.defaults.simulator if simulator is None else simulator].name,
         renderer=renderer,
         look=the_look if renderer else None,
@@ -53,6 +59,9 @@ def order_job(
 def equipped(registry: Registry, job: Job, settings: Mapping[str, str], sample: Callable[[], EpisodeModel]) -> Job:
     """The job with its renderer's contract. `sample` gives one of its episodes."""
     renderer = registry.renderers[job.renderer] if job.renderer else None
+    if renderer and job.look:
+        objects = [word for name, spec in job.task.objects.items() for word in (name, getattr(spec, "kind", ""))]
+        check_look(job.look, renderer.name, any_text=isinstance(renderer, Chunked), objects=objects)
     if not isinstance(renderer, Configurable):
         if settings:
             raise InputError(f'--set: the renderer "{job.renderer or NO_RENDERER}" has no settings.')
@@ -65,6 +74,15 @@ def equipped(registry: Registry, job: Job, settings: Mapping[str, str], sample: 
         if not name or (path := PurePosixPath(name)).is_absolute() or ".." in path.parts or "\\" in name:
             raise RigfarmError(f'The renderer "{job.renderer}" names a file outside its contract\'s folder: "{name}".')
     return job.but(contract={name: File.of(content) for name, content in files.items()})
+
+
+def supervised(job: Job, reviewed: bool, redraws: int | None) -> Job:
+    """The job with the options of its checks."""
+    if reviewed and job.renderer is None:
+        raise InputError(f"--agent: with --renderer {NO_RENDERER} there are no pictures to review.")
+    if redraws is not None and not 0 <= redraws <= MOST_REDRAWS:
+        raise InputError(f"--redraws: {redraws} is not from 0 to {MOST_REDRAWS}.")
+    return job.but(reviewed=reviewed, redraws=job.redraws if redraws is None else redraws)
 
 
 def require_cameras(rig: Rig) -> None:

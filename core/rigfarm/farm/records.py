@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 
 from rigfarm.farm.wire import Parcel
 from rigfarm.model import Data, Failure
+from rigfarm.verify.pixels import Finding
 
 ROLLOUT = "rollout.npz"
 _ASSET = "assets/"
@@ -33,8 +34,8 @@ class Attempt(Data):
     """Whatever else was found wrong."""
     seconds: Mapping[str, float]
     """A worker's wall time, by stage."""
-    cost: float = 0.0
-    """US dollars paid to hosted models."""
+    cost: float | None = 0.0
+    """US dollars paid to hosted models; None where a price is unknown."""
     layout: Mapping[str, tuple[float, ...]]
     """Where each object starts: xyz and wxyz in the world."""
     draws: Mapping[str, float | str] = {}
@@ -87,6 +88,12 @@ class Meta(Data):
     appearance: Mapping[str, Any] | None = None
     """The `Appearance` that was drawn, with its assets by hash. None where nothing was rendered."""
     videos: Mapping[str, Footage] = {}
+    findings: tuple[Finding, ...] = ()
+    """Where the videos contradict the rollout. An admitted episode has none."""
+    redrawn: tuple[int, ...] = ()
+    """The chunks that were drawn again, once for each time."""
+    reviews: tuple[Mapping[str, Any], ...] = ()
+    """Each answer of the reviewer."""
     files: Mapping[str, Fingerprint] = {}
     """The other files of its folder."""
 

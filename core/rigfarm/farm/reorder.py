@@ -17,7 +17,7 @@ from rigfarm.farm.order import (
     reworded,
 )
 from rigfarm.farm.origin import Rollouts
-from rigfarm.model import Camera, EpisodeModel, Scene
+from rigfarm.model import Camera, Rig, Scene
 from rigfarm.optics import parse_look
 from rigfarm.registry import Registry
 
@@ -65,7 +65,7 @@ def reorder_job(
 
 def _agreeing(scene: Scene, rollouts: Rollouts, path: Path) -> Scene:
     """The scene, if its photographs were taken from where the rollouts are seen."""
-    if problem := _disagreement(scene, rollouts.sample):
+    if problem := _disagreement(scene, rollouts.job.scene or rollouts.sample.rig):
         raise InputError(
             f"--scene: {path} is not the workcell of {rollouts.farm.root}: {problem}. Rollouts keep their cameras and "
             "their table, so make new ones with `rigfarm run --scene`."
@@ -73,14 +73,14 @@ def _agreeing(scene: Scene, rollouts: Rollouts, path: Path) -> Scene:
     return scene
 
 
-def _disagreement(scene: Scene, model: EpisodeModel) -> str | None:
-    cameras = model.rig.cameras
+def _disagreement(scene: Scene, was: Scene | Rig) -> str | None:
+    cameras: Mapping[str, Camera] = was.cameras
     if not scene.cameras.keys() & cameras.keys():
         return f"it has none of the cameras {', '.join(cameras)}"
     for name, camera in scene.cameras.items():
-        if name in cameras and not _same_view(camera.camera(), cameras[name]):
+        if name in cameras and not _same_view(camera, cameras[name]):
             return f'its camera "{name}" stands elsewhere or has another lens'
-    if abs(gap := scene.table.height - model.rig.table.height) > SAME_HEIGHT:
+    if abs(gap := scene.table.height - was.table.height) > SAME_HEIGHT:
         return f"its table is {abs(gap) * 1000:.0f} mm {'higher' if gap > 0 else 'lower'}"
     return None
 

@@ -17,8 +17,10 @@ from rigfarm.farm.records import Attempt
 from rigfarm.farm.store import Farm
 from rigfarm.farm.survivors import Survivors
 from rigfarm.simulate import Qualification, left_out
+from rigfarm.simulate.resolution import in_scene
 
 MOST_EPISODES = 12
+MOST_REFUSED = 6
 MOST_LAYOUTS = 400
 MOST_REJECTS_A_CAUSE = 10
 _MARGIN = 0.05
@@ -33,14 +35,21 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
     rejects: dict[str, list[Attempt]] = {cause: [] for cause, _ in tally.causes.most_common()}
     seconds: dict[str, float] = defaultdict(float)
     survivors = Survivors(job.task)
+    doubts: dict[str, tuple[float, float]] = {}
     for attempt in farm.ledger:
         survivors.add(attempt)
         if attempt.index in drawn:
             layouts.append(attempt)
         if attempt.cause and len(rejects[attempt.cause]) < MOST_REJECTS_A_CAUSE:
             rejects[attempt.cause].append(attempt)
+        for name, value in attempt.draws.items():
+            if name.startswith("scene.") and not isinstance(value, str):
+                least, most = doubts.get(name, (value, value))
+                doubts[name] = min(least, value), max(most, value)
         for stage, spent in attempt.seconds.items():
             seconds[stage] += spent
+    rig = in_scene(job.rig, job.scene) if job.scene else job.rig
+    refused = [each for some in rejects.values() for each in some[:2] if farm.reject(each.index).is_dir()]
     shown = min(tally.admitted, MOST_EPISODES)
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("rigfarm.farm", "page"),
@@ -56,11 +65,15 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
         seconds=seconds,
         episodes=[farm.meta(i * tally.admitted // shown) for i in range(shown)],
         rejects=rejects,
+        refused=[farm.meta_in(farm.reject(each.index)) for each in refused[:MOST_REFUSED]],
         layouts=layouts,
         map=_table_map(layouts, list(job.task.objects)),
         look=job.look,
+        rig=rig,
+        rate=rig.rate,
         probes=read_qualification(farm).probes,
         survivors=survivors,
+        doubts=doubts,
         left_out=left_out(job.rig, job.scene, job.task),
     )
 

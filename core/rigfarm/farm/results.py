@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,30 @@ class RunResult:
     dataset: Path | None
     """The LeRobot dataset; None where nothing was admitted."""
     report: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class EpisodeVerdict:
+    """What the verifier made of one episode."""
+
+    index: int
+    verdict: str
+    """`pass`, `fail` or `abstain`."""
+    causes: tuple[str, ...]
+    """Short names, each once. There are none for `pass`."""
+    details: tuple[str, ...]
+    """A sentence for each fault, and for each video that has been replaced."""
+    findings: tuple[dict[str, Any], ...]
+    """The faults in the pictures: `cause`, `camera`, the `first` and `last` step, and `detail`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerifyResult:
+    """The verdicts, in the order of the episodes."""
+
+    passed: bool
+    """Whether all are `pass`."""
+    episodes: tuple[EpisodeVerdict, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

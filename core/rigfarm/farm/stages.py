@@ -6,6 +6,7 @@ from rigfarm.farm.filming import film
 from rigfarm.farm.job import Job
 from rigfarm.farm.order import require_cameras
 from rigfarm.farm.records import ROLLOUT, Attempt, Checkpoint, Meta, Outcome, timed
+from rigfarm.farm.reviewer import Reviewer
 from rigfarm.farm.wire import Parcel
 from rigfarm.model import Failure, Rollout, attempt_seed
 from rigfarm.protocols import Renderer
@@ -36,7 +37,9 @@ class Stages:
                 return Parcel({"qualification": qualified(self._job).model_dump(mode="json")})
             case "attempt":
                 return attempt(self._job, request.header["index"]).to_parcel()
-        return film(self._job, self._renderer, Outcome.from_parcel(request)).to_parcel()
+        asked = request.header["reviewer"]
+        reviewer = Reviewer(**asked).connect(_installed()) if asked else None
+        return film(self._job, self._renderer, reviewer, Outcome.from_parcel(request)).to_parcel()
 
 
 def qualified(job: Job) -> Qualification:
@@ -75,7 +78,7 @@ def attempt(job: Job, index: int) -> Outcome:
     record = Attempt(index=index, seed=seed, seconds=seconds, layout=_layout(rollout), draws=drawn.draws).judged(
         findings
     )
-    meta = Meta(attempt=record, instruction=rollout.model.instruction, steps=rollout.steps, fps=job.rig.rate)
+    meta = Meta(attempt=record, instruction=rollout.model.instruction, steps=rollout.steps, fps=rollout.model.rig.rate)
     if not record.passed:
         return Outcome(meta)
     content, assets = rollout.to_bytes()

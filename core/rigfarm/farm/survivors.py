@@ -72,11 +72,11 @@ class Survivors:
 
     def __init__(self, task: Task) -> None:
         self.declared = [_count(name, axis) for name, axis in task.axes.named().items()]
-        spans = {"x": task.variation.xy, "y": task.variation.xy, "yaw": task.variation.yaw}
         self.scatter = [
             _binned(f"{name}.{field}", task.variation.reason, -most, most)
             for name in task.objects
-            for field, most in spans.items()
+            for field, most in zip(("x", "y", "yaw"), task.spread(name), strict=True)
+            if most
         ]
         self._counts: Mapping[str, Count] = {count.name: count for count in (*self.declared, *self.scatter)}
 

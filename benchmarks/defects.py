@@ -1,0 +1,432 @@
+"""Ways to make an episode's videos contradict its Rollout, and ways to change them that do not.
+
+Each takes a `Film` and a random generator, and returns new frames for the cameras that it touches, or None where the
+episode has nothing for it to spoil. Some work on the pixels, and some draw a changed Rollout.
+"""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import av
+import cv2
+import numpy as np
+
+from rigfarm.model import WORLD, Item, Link, Material, Mesh, Rollout, Surface, Visual, apply, matrices, triangulate
+from rigfarm.optics import Appearance, Lens, Shapes, morphs_of, rigid_links
+from rigfarm.protocols import Renderer
+
+VISIBLE = 0.001
+"""The share of a picture below which a thing is not worth spoiling: 18 x 18 pixels of 640 x 480."""
+
+
+def read(content):
+    """An MP4's frames, steps x H x W x 3."""
+    with av.open(io.BytesIO(content)) as video:
+        return np.array([frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)])
+
+
+def write(frames, rate, **options):
+    """The inverse, by default as the farm encodes."""
+    file = io.BytesIO()
+    with av.open(file, "w", format="mp4") as video:
+        stream = video.add_stream("libx264", rate=rate, options=options or {"preset": "ultrafast", "qp": "22"})
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.thread_count = 1
+        for frame in frames:
+            planes = cv2.cvtColor(np.ascontiguousarray(frame), cv2.COLOR_RGB2YUV_I420)
+            video.mux(stream.encode(av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")))
+        video.mux(stream.encode(None))
+    return file.getvalue()
+
+
+@dataclass
+class Film:
+    """A clean episode."""
+
+    rollout: Rollout
+    appearance: Appearance
+    renderer: Renderer
+    videos: dict[str, bytes]
+
+    @cached_property
+    def frames(self):
+        return {name: read(content) for name, content in self.videos.items()}
+
+    @cached_property
+    def masks(self):
+        """By camera, steps x H x W: 1 for robots, 2 and up for the objects, and 0 elsewhere."""
+        rollout, model, morphs = self.rollout, self.rollout.model, morphs_of(self.rollout)
+        owners = [1] * len(model.rig.links) + [0] + [k + 2 for k, item in enumerate(model.objects) for _ in item.links]
+        shapes, owners = Shapes(rigid_links(model), 0.001, morphs=morphs), np.array([*owners, 0], np.uint8)
+        lenses = {name: Lens(camera) for name, camera in self.appearance.cameras.items()}
+        masks = {name: [] for name in lenses}
+        for step, poses in enumerate(matrices(rollout.trace.link_poses[: rollout.steps])):
+            for morph in morphs:
+                if morph.changes[step]:
+                    shapes.reshape(morph, morph.at(step))
+            for name, camera in self.appearance.cameras.items():
+                carrier = np.eye(4) if camera.fixed else poses[rollout.link_index[camera.parent]]
+                links = shapes.draw(poses, lenses[name].pinhole, carrier @ camera.parent_from_camera)[1]
+                masks[name].append(owners[lenses[name].bend(links, smooth=False)])
+        return {name: np.array(each) for name, each in masks.items()}
+
+    @property
+    def fixed(self):
+        return next(name for name, camera in self.appearance.cameras.items() if camera.fixed)
+
+    def part(self, rng, least=24):
+        """The whole episode one time in three, and otherwise some of it."""
+        steps = self.rollout.steps
+        length = steps if rng.random() < 1 / 3 else int(rng.integers(min(least, steps // 2), steps // 2 + 1))
+        start = int(rng.integers(steps - length + 1))
+        return range(start, start + length)
+
+    def showing(self, rng, steps):
+        """A camera, and the mask value of an object that it sees over most of these steps."""
+        seen = [
+            (name, value)
+            for name, masks in self.masks.items()
+            for value in range(2, len(self.rollout.model.objects) + 2)
+            if np.median((masks[steps[::4]] == value).mean(axis=(1, 2))) > VISIBLE
+        ]
+        return seen[rng.integers(len(seen))] if seen else (None, None)
+
+    def moving(self, rng, steps):
+        """A camera in which a hundredth of the picture changes hands in four steps, for a third of these steps."""
+        now = np.array(steps[:-4:2])
+        change = {name: (masks[now] != masks[now + 4]).mean(axis=(1, 2)) for name, masks in self.masks.items()}
+        names = [name for name, shares in change.items() if np.quantile(shares, 2 / 3) > 0.01]
+        return names[rng.integers(len(names))] if names else None
+
+    def edited(self, name, steps, edit: Callable):
+        """One camera's frames, with `edit(frame, step)` in place of some."""
+        if name is None:
+            return None
+        frames = self.frames[name].copy()
+        for step in steps:
+            frames[step] = edit(frames[step], step)
+        return {name: frames}
+
+    def redrawn(self, rollout, steps, names=None):
+        """The frames, with some of them drawn from another Rollout."""
+        rows, contacts = slice(steps.start, steps.stop), rollout.trace.contacts
+        contacts = contacts[(contacts["step"] >= steps.start) & (contacts["step"] < steps.stop)]
+        contacts["step"] -= steps.start
+        arrays = {each.name: getattr(rollout.trace, each.name)[rows] for each in fields(rollout.trace)}
+        trace = replace(rollout.trace, **arrays | {"contacts": contacts})
+        cut = replace(rollout, state=rollout.state[rows], action=rollout.action[rows], trace=trace, phases=())
+        frames = {name: self.frames[name].copy() for name in names or self.videos}
+        for step, pictures in enumerate(self.renderer.render(cut, self.appearance), steps.start):
+            for name, clip in frames.items():
+                clip[step] = pictures[name].rgb()
+        return frames
+
+
+def _warped(image, matrix, border=cv2.BORDER_REFLECT):
+    return cv2.warpAffine(image, np.float32(matrix), image.shape[1::-1], borderMode=border)
+
+
+def _pasted(frame, source, mask, matrix, opacity=1.0, behind=False):
+    alpha = _warped((mask * opacity).astype(np.float32), matrix, cv2.BORDER_CONSTANT) * np.logical_not(behind)
+    return cv2.blendLinear(_warped(source, matrix), frame, alpha, 1 - alpha)
+
+
+def _middle(mask):
+    moments = cv2.moments(mask.view(np.uint8), binaryImage=True)
+    return np.array([moments["m10"], moments["m01"]]) / max(moments["m00"], 1)
+
+
+def _vacancy(rng, masks):
+    """A pixel, in the lower part of the picture, that is mostly far from everything."""
+    empty = ((masks > 0).mean(axis=0) < 0.3).astype(np.uint8)
+    empty[: len(empty) // 4] = empty[-1] = empty[:, 0] = empty[:, -1] = 0
+    room = cv2.distanceTransform(empty, cv2.DIST_L2, 3)
+    return rng.choice(np.argwhere(room >= 0.7 * room.max()))[::-1]
+
+
+def _free_spot(film, rng):
+    """A place on the table that the fixed camera sees, away from everything."""
+    camera, height = film.appearance.cameras[film.fixed], film.rollout.model.rig.table.height
+    pose, table = np.array(camera.parent_from_camera), film.rollout.model.rig.table
+    for _ in range(50):
+        ray = pose[:3, :3] @ np.linalg.solve(camera.K, [*_vacancy(rng, film.masks[film.fixed][::8]), 1])
+        spot = pose[:3, 3] + ray * (height - pose[2, 3]) / ray[2]
+        if (np.abs(spot[:2] - table.centre) < np.divide(table.size, 2) - 0.06).all():
+            break
+    return spot
+
+
+def _with(rollout, links, poses):
+    """With more links, at these poses (ticks x links x 7)."""
+    bare = tuple(Link(name=f"extra/{k}", parent=WORLD, visuals=link.visuals) for k, link in enumerate(links))
+    model = rollout.model.but(objects=(*rollout.model.objects, Item(name="extra/0", kind="extra", links=bare)))
+    link_poses = np.concatenate([rollout.trace.link_poses, poses], axis=1, dtype=np.float32)
+    return replace(rollout, model=model, trace=replace(rollout.trace, link_poses=link_poses))
+
+
+def _reposed(rollout, item, change):
+    """With `change` applied to the positions, over ticks, of an object's links and cloth."""
+    poses, cloth = rollout.trace.link_poses.copy(), rollout.trace.cloth.copy()
+    links = [rollout.link_index[link.name] for link in item.links]
+    poses[:, links] = change(poses[:, links])
+    if item.cloth:
+        rows = rollout.model.cloth_rows(item.name)
+        cloth[:, rows] = change(cloth[:, rows])
+    return replace(rollout, trace=replace(rollout.trace, link_poses=poses, cloth=cloth))
+
+
+def _seen_object(film, rng, steps):
+    name, value = film.showing(rng, steps)
+    return (name, film.rollout.model.objects[value - 2]) if name else (None, None)
+
+
+def _views(film, rng, name):
+    """All cameras, or this one alone."""
+    return [name] if rng.random() < 0.5 else None
+
+
+def inpainted(film, rng):
+    name, value = film.showing(rng, steps := film.part(rng))
+
+    def edit(frame, step):
+        hole = cv2.dilate((film.masks[name][step] == value).view(np.uint8), np.ones((5, 5), np.uint8))
+        # Filling a large hole is slow, and gives nothing that a small copy does not.
+        scale = 4 if hole.mean() > 0.02 else 1
+        holes = cv2.dilate(hole, np.ones((scale, scale), np.uint8))[::scale, ::scale]
+        filled = cv2.inpaint(frame[::scale, ::scale].copy(), holes.copy(), 2, cv2.INPAINT_TELEA)
+        return cv2.copyTo(cv2.resize(filled, frame.shape[1::-1]), hole, frame)
+
+    return film.edited(name, steps, edit)
+
+
+def painted_out(film, rng):
+    name, value = film.showing(rng, steps := film.part(rng))
+
+    def edit(frame, step):
+        masks = film.masks[name][step]
+        hole = cv2.dilate((masks == value).view(np.uint8), np.ones((3, 3), np.uint8))
+        ring = (cv2.dilate(hole, np.ones((9, 9), np.uint8)) > hole) & (masks != 1)
+        frame[hole > 0] = np.median(frame[ring], axis=0) if ring.any() else 128
+        return frame
+
+    return film.edited(name, steps, edit)
+
+
+def left_out(film, rng):
+    name, item = _seen_object(film, rng, steps := film.part(rng))
+    if item is None or item.hose:
+        return None
+    sunk = _reposed(film.rollout, item, lambda rows: rows - 3 * np.eye(rows.shape[-1])[2])
+    return film.redrawn(sunk, steps, _views(film, rng, name))
+
+
+def pasted_twice(film, rng):
+    name, value = film.showing(rng, steps := film.part(rng))
+    if name is None:
+        return None
+    masks = film.masks[name]
+    fullest = max(steps[::4], key=lambda step: (masks[step] == value).sum() % (masks[step].size // 8))
+    shift = _vacancy(rng, masks[steps[::4]]) - _middle(masks[fullest] == value)
+    matrix, source = np.column_stack([np.eye(2), shift]), film.frames[name][fullest]
+    return film.edited(
+        name, steps, lambda frame, step: _pasted(frame, source, masks[fullest] == value, matrix, behind=masks[step] > 0)
+    )
+
+
+def drawn_twice(film, rng):
+    rollout, item = film.rollout, _seen_object(film, rng, steps := film.part(rng))[1]
+    if item is None or item.cloth:
+        return None
+    poses = rollout.trace.link_poses[:1, [rollout.link_index[link.name] for link in item.links]]
+    poses[..., :2] += _free_spot(film, rng)[:2] - poses[0, 0, :2]
+    return film.redrawn(_with(rollout, item.links, poses.repeat(len(rollout.trace.qpos), 0)), steps)
+
+
+def pasted_larger(film, rng):
+    name, value = film.showing(rng, steps := film.part(rng))
+
+    def edit(frame, step):
+        mask = film.masks[name][step] == value
+        return _pasted(frame, frame, mask, cv2.getRotationMatrix2D(tuple(_middle(mask)), 0, 1.5))
+
+    return film.edited(name, steps, edit)
+
+
+def drawn_larger(film, rng):
+    rollout, (name, item) = film.rollout, _seen_object(film, rng, steps := film.part(rng))
+    if item is None:
+        return None
+
+    def larger(visual):
+        mesh = triangulate(visual.geometry)
+        mesh = Mesh(1.5 * apply(visual.pose.matrix, mesh.vertices), mesh.faces, uv=mesh.uv)
+        return Visual(geometry=Surface(mesh=mesh), material=visual.material)
+
+    def spread(rows):
+        rows[..., :2] += 0.5 * (rows[..., :2] - rows[..., :2].mean(axis=1, keepdims=True))
+        return rows
+
+    grown = item.but(links=[link.but(visuals=[*map(larger, link.visuals)], colliders=()) for link in item.links])
+    model = rollout.model.but(objects=[grown if each is item else each for each in rollout.model.objects])
+    return film.redrawn(replace(_reposed(rollout, item, spread), model=model), steps, _views(film, rng, name))
+
+
+def lagging(film, rng):
+    name, lag = film.moving(rng, steps := film.part(rng, 45)), rng.choice([-4, 4])
+    last = film.rollout.steps - 1
+    return film.edited(name, steps, lambda _, step: film.frames[name][np.clip(step - lag, 0, last)])
+
+
+def frozen(film, rng):
+    length = int(rng.integers(8, 30))
+    start = int(rng.integers(film.rollout.steps - length))
+    name = film.moving(rng, steps := range(start, start + length))
+    return film.edited(name, steps, lambda *_: film.frames[name][start])
+
+
+def flickering(film, rng):
+    depth, period = rng.uniform(0.08, 0.2), rng.choice([2, 3, 4, 6])
+    return film.edited(
+        rng.choice(list(film.videos)),
+        film.part(rng),
+        lambda frame, step: cv2.convertScaleAbs(frame, alpha=1 + depth * np.cos(2 * np.pi * step / period)),
+    )
+
+
+def swapped(film, rng):
+    one, other = rng.permutation(list(film.videos))[:2]
+    steps = film.part(rng)
+    return film.edited(one, steps, lambda _, step: film.frames[other][step]) | film.edited(
+        other, steps, lambda _, step: film.frames[one][step]
+    )
+
+
+def squeezed(film, rng):
+    name, factor = rng.choice(list(film.videos)), rng.uniform(0.8, 0.88)
+    matrix = [(factor, 0, (1 - factor) * film.frames[name].shape[2] / 2), (0, 1, 0)]
+    return film.edited(name, film.part(rng), lambda frame, _: _warped(frame, matrix, cv2.BORDER_REPLICATE))
+
+
+def shifted(film, rng):
+    name, angle = rng.choice(list(film.videos)), rng.uniform(0, 2 * np.pi)
+    shift = 0.03 * film.frames[name].shape[2] * np.array([np.cos(angle), np.sin(angle)])
+    return film.edited(name, film.part(rng), lambda frame, _: _warped(frame, np.column_stack([np.eye(2), shift])))
+
+
+def cut_to_another_look(film, rng):
+    steps, gain = film.rollout.steps, 1 + rng.choice([-1, 1], 3) * rng.uniform(0.12, 0.25, 3)
+    rest = range(int(rng.integers(steps // 5, steps - steps // 5)), steps)
+    return film.edited(rng.choice(list(film.videos)), rest, lambda frame, _: cv2.transform(frame, np.diag(gain)))
+
+
+def cut_ahead(film, rng):
+    """Frames are dropped at a seam, and the next ones hurry less until they are in time again."""
+    start, skip = int(rng.integers(5, film.rollout.steps - 40)), int(rng.integers(8, 16))
+    name = film.moving(rng, steps := range(start, start + 2 * skip))
+    return film.edited(name, steps, lambda _, step: film.frames[name][start + skip + (step - start) // 2])
+
+
+def ghost_robot(film, rng):
+    """The robots of half an episode later, turned over or moved aside, and partly transparent."""
+    name, steps, opacity = rng.choice(list(film.videos)), film.part(rng), rng.uniform(0.7, 1)
+    masks, (height, width) = film.masks[name], film.frames[name].shape[1:3]
+    aside = [(1, 0, rng.choice([-0.25, 0.25]) * width), (0, 1, 0)]
+    matrix = aside if name == film.fixed else [(1, 0, 0), (0, -1, height - 1)]
+
+    def edit(frame, step):
+        other = (step + len(masks) // 2) % len(masks)
+        return _pasted(frame, film.frames[name][other], masks[other] == 1, matrix, opacity, masks[step] > 0)
+
+    return film.edited(name, steps, edit)
+
+
+def phantom_arm(film, rng):
+    """One more arm, which moves as one of the others does or stands still, with its tool over a free spot."""
+    rollout, rig = film.rollout, film.rollout.model.rig
+    arm = rig.arms[rng.integers(len(rig.arms))]
+    links = [link for link in rig.links if link.name.startswith(f"{arm.name}/")]
+    poses = rollout.trace.link_poses[:, [rollout.link_index[link.name] for link in links]]
+    poses[..., :2] += _free_spot(film, rng)[:2] - rollout.poses(arm.tool.link)[:, :2].mean(axis=0)
+    return film.redrawn(_with(rollout, links, poses), film.part(rng), _views(film, rng, film.fixed))
+
+
+def future_state(film, rng):
+    """The objects are already as they will end, in the first part of the episode."""
+    rollout, steps = film.rollout, range(int(rng.integers(24, film.rollout.steps // 3)))
+    for item in rollout.model.objects:
+        rollout = _reposed(rollout, item, lambda rows: rows[film.rollout.steps - 1])
+    masks = film.masks[film.fixed]
+    if ((masks[0] != masks[-1]) & (masks[0] != 1) & (masks[-1] != 1)).mean() < VISIBLE:
+        return None
+    return film.redrawn(rollout, steps, _views(film, rng, film.fixed))
+
+
+def future_pasted(film, rng):
+    """The objects as they will end are added to those that there are."""
+    name, masks = film.fixed, film.masks[film.fixed]
+    final = (masks[-1] > 1) & (masks[-1] != masks[0]) & (masks[0] != 1)
+    if final.mean() < VISIBLE:
+        return None
+    return film.edited(
+        name,
+        range(int(rng.integers(24, film.rollout.steps // 3))),
+        lambda frame, step: _pasted(frame, film.frames[name][-1], final, np.eye(2, 3), behind=masks[step] == 1),
+    )
+
+
+def drawn_cloth(film, rng):
+    """A rumpled sheet of any colour lies on the table."""
+    side, count = rng.uniform(0.12, 0.25), 16
+    x, y = np.meshgrid(*[np.linspace(-side / 2, side / 2, count)] * 2)
+    z = 0.008 + 0.006 * np.sin(70 * x + 3 * np.sin(25 * y))
+    a = np.arange(count * count).reshape(count, count)[:-1, :-1].ravel()
+    faces = np.column_stack([a, a + 1, a + count + 1, a, a + count + 1, a + count]).reshape(-1, 3)
+    sheet = Surface(mesh=Mesh(np.dstack([x, y, z]).reshape(-1, 3), faces))
+    link = Link(name="sheet", visuals=(Visual(geometry=sheet, material=Material(color=rng.uniform(0.05, 0.95, 3))),))
+    turn = rng.uniform(0, np.pi)
+    poses = np.tile([*_free_spot(film, rng), np.cos(turn), 0, 0, np.sin(turn)], (len(film.rollout.trace.qpos), 1, 1))
+    return film.redrawn(_with(film.rollout, [link], poses), film.part(rng), _views(film, rng, film.fixed))
+
+
+def painted_cloth(film, rng):
+    name, steps = rng.choice(list(film.videos)), film.part(rng)
+    masks, (height, width) = film.masks[name], film.frames[name].shape[1:3]
+    corners = cv2.boxPoints(((0, 0), rng.uniform(0.12, 0.25, 2) * width, rng.uniform(0, 90))) + rng.normal(0, 3, (4, 2))
+    patch = cv2.fillConvexPoly(np.zeros((height, width)), np.int32(corners + _vacancy(rng, masks[steps[::4]])), 1)
+    folds = 0.9 + 0.1 * np.sin(np.add.outer(np.arange(height) / 7, np.arange(width) / 4))
+    cloth = np.uint8(folds[..., None] * rng.uniform(15, 240, 3))
+    return film.edited(name, steps, lambda frame, step: _pasted(frame, cloth, patch, np.eye(2, 3), 1, masks[step] > 0))
+
+
+DEFECTS = {
+    "delete": (inpainted, painted_out, left_out),
+    "duplicate": (pasted_twice, drawn_twice),
+    "1.5x scale": (pasted_larger, drawn_larger),
+    "lag of 4 frames": (lagging,),
+    "shift of 3%": (shifted,),
+    "freeze": (frozen,),
+    "flicker": (flickering,),
+    "panel swap": (swapped,),
+    "squeeze": (squeezed,),
+    "seam jump": (cut_to_another_look, cut_ahead),
+    "ghost robot": (ghost_robot,),
+    "phantom arm": (phantom_arm,),
+    "future state": (future_state, future_pasted),
+    "invented cloth": (drawn_cloth, painted_cloth),
+}
+
+
+def harmless_copy(content, rate, rng):
+    """A video with other colours and contrast, grain or softness, and more compression."""
+    frames = read(content)
+    grey, saturation = np.full((3, 3), 1 / 3), rng.uniform(0.7, 1.3)
+    mixing = np.diag(rng.uniform(0.8, 1.2, 3)) @ (grey + saturation * (np.eye(3) - grey))
+    matrix, gamma = np.column_stack([mixing, rng.uniform(-10, 15, 3)]), rng.uniform(0.8, 1.25)
+    curve, blur = np.uint8(255 * (np.arange(256) / 255) ** gamma), rng.uniform(0.1, 1)
+    grain = np.int16(rng.normal(0, rng.choice([0, 3, 6]), (7, *frames.shape[1:])))
+    for step, frame in enumerate(frames):
+        graded = cv2.GaussianBlur(cv2.LUT(cv2.transform(frame, matrix), curve), (3, 3), blur)
+        frames[step] = cv2.add(graded, grain[rng.integers(7)], dtype=cv2.CV_8U)
+    return write(frames, rate, preset="superfast", crf=str(rng.integers(20, 31)))

@@ -1,0 +1,114 @@
+"""What a Rollout says is there: its robots and objects, cut into the pieces that are looked for."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from rigfarm.model import WORLD, Array, Link, Material, Rollout, matrices, rigid_bodies, subtree
+from rigfarm.optics import Shapes, morphs_of, rigid_links
+from rigfarm.optics.morphs.spray import WATER
+
+STRIDE = 3
+"""Steps from one sample to the next. Masks are drawn for samples only."""
+DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
+"""The raster renderer's levels, so that the two share their simplified meshes."""
+ROOM, TABLE, VEIL, FIRST_PIECE = 0, 1, 2, 3
+"""Labels. A veil is water: too thin to be found, and it hides what is behind."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """An arm, its hand, or what of an object moves as one."""
+
+    name: str
+    """As a sentence has it."""
+    thing: int
+    """The same for all pieces of one robot or object."""
+    robot: bool = False
+    colors: Array
+    """N x 3: the sRGB of its materials, from 0 to 255."""
+    lit: Array | None = None
+    """For a display, whether it is lit at each step."""
+
+
+class Cast:
+    """The pieces by label, and their shapes and poses at the samples."""
+
+    def __init__(self, rollout: Rollout) -> None:
+        self.rollout, model = rollout, rollout.model
+        self.steps = np.unique([*range(0, rollout.steps, STRIDE), rollout.steps - 1])
+        self.pieces: dict[int, Piece] = {}
+        self._things = count(FIRST_PIECE)
+        self._links, self._carriers = rigid_links(model), list(range(len(model.links)))
+        self._labels = [TABLE] * len(model.links)
+        self.morphs = morphs_of(rollout)
+        self._add_robots()
+        self._add_objects()
+        self._add_morphs()
+        self.shapes = Shapes(self._links, DETAIL, morphs=self.morphs)
+        self.world_from_link = matrices(rollout.trace.link_poses[self.steps])[:, self._carriers]
+        self.labels = np.array([*self._labels, ROOM], np.uint8)
+        """By link, and last for no link."""
+        self.things = np.array([ROOM, TABLE, VEIL, *(piece.thing for piece in self.pieces.values())], np.int32)
+        """By label."""
+
+    def _add_robots(self) -> None:
+        rig = self.rollout.model.rig
+        left = {link.name: link for link in rig.links}
+        for arm in rig.arms:
+            thing = next(self._things)
+            hand = [left.pop(link.name) for link in subtree(rig.links, arm.flange) if link.name in left]
+            own = [left.pop(name) for name in list(left) if name.startswith(f"{arm.name}/")]
+            self._add(f'the arm "{arm.name}"', thing, own, robot=True)
+            self._add(f'the hand of "{arm.name}"', thing, hand, robot=True)
+        self._add("the robot's body", next(self._things), list(left.values()), robot=True)
+
+    def _add_objects(self) -> None:
+        for item in self.rollout.model.objects:
+            thing, bodies = next(self._things), rigid_bodies(item.links)
+            for body in dict.fromkeys(bodies[link.name] for link in item.links):
+                links = [link for link in item.links if bodies[link.name] == body]
+                self._add(f'"{item.name if body == WORLD else body}"', thing, links)
+
+    def _add(self, name: str, thing: int, links: list[Link], robot: bool = False) -> None:
+        indices, label = [self.rollout.link_index[link.name] for link in links], FIRST_PIECE + len(self.pieces)
+        materials = [visual.material for link in links for visual in link.visuals]
+        materials += [morph.material for morph in self.morphs if morph.link in indices and not morph.glows]
+        colors = np.concatenate([np.zeros((0, 3)), *map(_colors, materials)])
+        self.pieces[label] = Piece(name=name, thing=thing, robot=robot, colors=np.unique(colors.round(), axis=0))
+        for index in indices:
+            self._labels[index] = label
+
+    def _add_morphs(self) -> None:
+        """Water and displays get links of their own. A display is drawn lit, so that it can be found when dark."""
+        morphs, screens = [], set()
+        for morph in self.morphs:
+            if morph.material == WATER:
+                morphs.append(replace(morph, link=self._follower(morph.link, VEIL)))
+            elif not morph.glows:
+                morphs.append(morph)
+            elif morph.link not in screens:
+                screens.add(morph.link)
+                owner, label = self.pieces[self._labels[morph.link]], FIRST_PIECE + len(self.pieces)
+                name, colors = f"the display of {owner.name}", _colors(morph.material)
+                self.pieces[label] = replace(owner, name=name, colors=colors, lit=morph.states != 0)
+                morphs.append(replace(morph, link=self._follower(morph.link, label), states=np.ones_like(morph.states)))
+        self.morphs = morphs
+
+    def _follower(self, link: int, label: int) -> int:
+        self._links.append(Link(name=f"follower {len(self._links)}"))
+        self._carriers.append(link)
+        self._labels.append(label)
+        return len(self._links) - 1
+
+
+def _colors(material: Material) -> Array:
+    """Its colour, or the commoner of its texture's."""
+    if material.texture is None:
+        return 255 * np.array([material.color])
+    pixels = material.texture.pixels
+    texels = pixels[:: max(len(pixels) // 24, 1), :: max(pixels.shape[1] // 24, 1)].reshape(-1, 3)
+    _, bins, counts = np.unique(texels // 48 @ (36, 6, 1), return_inverse=True, return_counts=True)
+    common = np.flatnonzero(counts >= min(0.05 * len(texels), counts.max()))
+    return np.array([texels[bins == each].mean(axis=0) for each in common]) * material.color

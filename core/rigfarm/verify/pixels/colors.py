@@ -1,0 +1,62 @@
+"""Any colour will do, but an object keeps its own in all views, and a display is lit when the Rollout says."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rigfarm.model import Array
+from rigfarm.verify.pixels.findings import Finding, spells
+from rigfarm.verify.pixels.views import View
+
+LEAST_PIXELS, LEAST_SAMPLES = 6, 3
+VIVID = 0.35
+"""The chroma, as a share of the brightest channel, from which a colour has a hue of its own."""
+LEAST_GLOW = 20
+"""Levels by which a lit display must differ from a dark one."""
+LEAST_SCREEN = 30
+"""Pixels. A smaller display takes too much colour from its frame."""
+_CHROMA = np.exp(2j * np.pi * np.arange(3) / 3)
+
+
+def disagreements(colors: Sequence[tuple[View, Array]]) -> Iterator[Finding]:
+    """Objects of one hue that in some view, or for some time, are over a quarter turn from how they mostly show."""
+    for label, piece in colors[0][0].cast.pieces.items():
+        own = _hues(piece.colors)
+        if piece.robot or piece.lit is not None or abs(own.sum()) < 0.95 * max(len(own), 1):
+            continue
+        seen = [_hues(each[:, label, :3]) * (each[:, label, 3] >= LEAST_PIXELS) for _, each in colors]
+        usual = np.concatenate(seen).sum()
+        for (view, _), hues in zip(colors, seen, strict=True):
+            # The material breaks a tie between two views.
+            for first, last in spells((hues * np.conj(usual + 3 * own[0])).real < -0.1, LEAST_SAMPLES):
+                yield view.finding("views", first, last, f"{piece.name} has another colour than it has elsewhere.")
+
+
+def _hues(colors: Array) -> Array:
+    """Complex numbers of length 1, and 0 for colours that are not vivid."""
+    chroma = colors @ _CHROMA
+    return np.where(np.abs(chroma) > VIVID * colors.max(axis=1) + 8, chroma / (np.abs(chroma) + 1e-9), 0)
+
+
+def displays(view: View, colors: Array) -> Iterator[Finding]:
+    """Displays that are dark when they should be lit, or the reverse. It takes a view of both to tell."""
+    for label, piece in view.cast.pieces.items():
+        if piece.lit is None:
+            continue
+        lit, levels = piece.lit[view.cast.steps], colors[:, label, :3].max(axis=1)
+        seen = (colors[:, label, 3] >= 2) & (
+            view.areas[:, label] >= 0.5 * min(view.areas[:, label].max(), LEAST_SCREEN)
+        )
+        if min((seen & lit).sum(), (seen & ~lit).sum()) < LEAST_SAMPLES:
+            continue
+        bright, dark = np.quantile(levels[seen & lit], 0.8), np.quantile(levels[seen & ~lit], 0.2)
+        if bright < dark + LEAST_GLOW:
+            first, last = np.flatnonzero(seen)[[0, -1]]
+            yield view.finding(
+                "display", first, last, f"{piece.name} is no brighter when it is lit than when it is not."
+            )
+            continue
+        share = (levels - dark) / (bright - dark)
+        for wrong, problem in ((lit & (share < 0.25), "is dark"), (~lit & (share > 0.75), "is lit")):
+            for first, last in spells(seen & wrong, LEAST_SAMPLES):
+                yield view.finding("display", first, last, f"{piece.name} {problem} when it should not be.")

@@ -1,0 +1,67 @@
+"""All the checks, on all of an episode's videos."""
+
+from collections.abc import Iterable, Mapping
+
+from rigfarm.model import Array, Camera, Failure, Rollout
+from rigfarm.verify.pixels import colors, continuity, strangers, tabletop
+from rigfarm.verify.pixels.cast import Cast
+from rigfarm.verify.pixels.findings import Finding, Inspection
+from rigfarm.verify.pixels.outlines import Outlines
+from rigfarm.verify.pixels.shots import Shot
+from rigfarm.verify.pixels.transport import decode
+from rigfarm.verify.pixels.views import draw_views
+
+MOST_FINDINGS = 40
+"""For one camera."""
+
+
+class Inspector:
+    """One Rollout's masks, against which any videos of it can be held.
+
+    `photographs` show fixed cameras' views of a real cell without robots and objects. They serve only to excuse what
+    stands on its table.
+    """
+
+    def __init__(
+        self, rollout: Rollout, cameras: Mapping[str, Camera], photographs: Iterable[tuple[str, Array]] = ()
+    ) -> None:
+        self._rollout, self._cameras = rollout, cameras
+        self._views = draw_views(Cast(rollout), cameras)
+        self._bare = tabletop.bare_map([(self._views[name], pixels) for name, pixels in photographs])
+
+    def inspect(self, videos: Mapping[str, bytes]) -> Inspection:
+        """Check MP4 files, by camera."""
+        rollout = self._rollout
+        return self.inspect_frames(
+            (name, decode(name, content, self._cameras[name], rollout.steps, rollout.model.rig.rate))
+            for name, content in videos.items()
+        )
+
+    def inspect_frames(self, clips: Iterable[tuple[str, Array | Finding]]) -> Inspection:
+        """The same from what `decode` gives. Only one camera's frames are held at a time."""
+        findings, seen, judged = list[Finding](), [], False
+        for name, frames in clips:
+            if isinstance(frames, Finding):
+                findings.append(frames)
+                continue
+            shot = Shot(self._views[name], frames)
+            outlines = Outlines(shot)
+            findings += self._faults(shot, outlines)[:MOST_FINDINGS]
+            seen.append((shot.view, shot.colors))
+            judged |= bool(outlines.judged.any())
+        if seen:
+            findings += colors.disagreements(seen)
+        blind = Failure(cause="nothing_seen", detail="No camera sees enough of a robot or an object to check it.")
+        return Inspection(findings=tuple(findings), doubt=None if judged else blind)
+
+    def _faults(self, shot: Shot, outlines: Outlines) -> list[Finding]:
+        """In the order in which one explains another: a late arm also seems missing here and invented there."""
+        misfits = sorted(outlines.findings(), key=lambda finding: finding.first - finding.last)
+        return [
+            *continuity.freezes(shot),
+            *misfits,
+            *continuity.breaks(shot),
+            *tabletop.intruders(shot, self._bare),
+            *strangers.changes(shot),
+            *colors.displays(shot.view, shot.colors),
+        ]

@@ -1,0 +1,134 @@
+"""The loops over pixels.
+
+An edge's direction is kept as the cosine and sine of twice its angle. So it is the same whichever side is brighter,
+and a texture or a shadow that has nothing to do with an outline adds nothing to their mean product.
+"""
+
+import numpy as np
+
+from rigfarm.model import Array
+from rigfarm.optics.lanes import inline, kernel
+from rigfarm.verify.pixels.cast import FIRST_PIECE, TABLE, VEIL
+
+REACH = 8
+"""Pixels by which an outline is moved each way in search of it."""
+UNIT = 100
+"""The length of a direction, in whole numbers."""
+FAINT = 2.5
+"""Levels of 255 at which a step of colour counts as half an edge."""
+LEAST_GAP = 0.01
+"""Metres by which one thing must stand before another for an edge to be expected between them."""
+
+
+@kernel
+def trace_outline(labels: Array, depth: Array, things: Array, points: Array) -> int:
+    """Count the pixels of pieces beside what is behind them. Each gets a row: label, y, x and the edge's direction."""
+    found = 0
+    for y in range(1, labels.shape[0] - 1):
+        for x in range(1, labels.shape[1] - 1):
+            own = labels[y, x]
+            if own < FIRST_PIECE or own == labels[y, x - 1] == labels[y, x + 1] == labels[y - 1, x] == labels[y + 1, x]:
+                continue
+            across, down, sure = 0, 0, True
+            for j in range(-1, 2):
+                for i in range(-1, 2):
+                    other = labels[y + j, x + i]
+                    if things[other] != things[own]:
+                        sure &= other <= TABLE or (other != VEIL and depth[y + j, x + i] > depth[y, x] + LEAST_GAP)
+                        across += i * (2 - abs(j))
+                        down += j * (2 - abs(i))
+            square = across * across + down * down
+            if sure and square >= 8:
+                points[found, 0], points[found, 1], points[found, 2] = own, y, x
+                points[found, 3] = UNIT * (across * across - down * down) // square
+                points[found, 4] = UNIT * 2 * across * down // square
+                found += 1
+    return found
+
+
+@kernel
+def find_edges(planes: Array, edges: Array) -> None:
+    """From 3 x H x W colours: each pixel's direction, and the step of colour up to 127, with a border of `REACH`."""
+    f32 = np.float32
+    for y in range(1, planes.shape[1] - 1):
+        cosine, sine, steps = edges[0, y + REACH, REACH:], edges[1, y + REACH, REACH:], edges[2, y + REACH, REACH:]
+        r0, r1, r2 = planes[0, y - 1], planes[0, y], planes[0, y + 1]
+        g0, g1, g2 = planes[1, y - 1], planes[1, y], planes[1, y + 1]
+        b0, b1, b2 = planes[2, y - 1], planes[2, y], planes[2, y + 1]
+        for x in range(planes.shape[2] - 2):
+            (rx, ry), (gx, gy), (bx, by) = _sobel(r0, r1, r2, x), _sobel(g0, g1, g2, x), _sobel(b0, b1, b2, x)
+            xx, yy, xy = rx * rx + gx * gx + bx * bx, ry * ry + gy * gy + by * by, rx * ry + gx * gy + bx * by
+            scale = f32(UNIT) / (xx + yy + f32(48 * FAINT * FAINT))
+            cosine[x + 1], sine[x + 1] = np.int32((xx - yy) * scale), np.int32(f32(2) * xy * scale)
+            steps[x + 1] = np.int32(min(np.sqrt((xx + yy) * f32(1 / 48)), f32(127)))
+
+
+@inline
+def _sobel(above: Array, level: Array, below: Array, x: int) -> tuple[np.float32, np.float32]:
+    f32 = np.float32
+    falling, rising = f32(below[x + 2]) - f32(above[x]), f32(above[x + 2]) - f32(below[x])
+    across, down = f32(level[x + 2]) - f32(level[x]), f32(below[x + 1]) - f32(above[x + 1])
+    return falling + rising + across + across, falling - rising + down + down
+
+
+@kernel
+def match_places(points: Array, edges: Array, sums: Array) -> None:
+    """Add to labels x rows x columns how well each outline lies on the edges when it is moved that far."""
+    for point in points:
+        cosine, sine = np.int32(point[3]), np.int32(point[4])
+        for j in range(2 * REACH + 1):
+            cosines, sines = edges[0, point[1] + j, point[2] :], edges[1, point[1] + j, point[2] :]
+            out = sums[point[0], j]
+            for i in range(len(out)):
+                out[i] += np.int32(cosine * cosines[i] + sine * sines[i])
+
+
+@kernel
+def match_times(points: Array, edges: Array, steps: Array, sums: Array) -> None:
+    """Add to labels x steps how well each outline lies on the edges of those frames."""
+    for k in range(len(steps)):
+        frame = edges[steps[k]]
+        for point in points:
+            y, x = point[1] + REACH, point[2] + REACH
+            sums[point[0], k] += np.int32(point[3]) * frame[0, y, x] + np.int32(point[4]) * frame[1, y, x]
+
+
+@kernel
+def sum_colors(labels: Array, pixels: Array, sums: Array) -> None:
+    """Add to labels x 4 the red, green, blue and number of each piece's pixels, but for its rim."""
+    for y in range(1, labels.shape[0] - 1):
+        for x in range(1, labels.shape[1] - 1):
+            own = labels[y, x]
+            if (
+                own >= FIRST_PIECE
+                and own == labels[y, x - 1] == labels[y, x + 1] == labels[y - 1, x] == labels[y + 1, x]
+            ):
+                for channel in range(3):
+                    sums[own, channel] += pixels[y, x, channel]
+                sums[own, 3] += 1
+
+
+@inline
+def _strangeness(color: Array, known: Array, darkest: float, brightest: float) -> float:
+    red, green, blue = float(color[0]), float(color[1]), float(color[2])
+    r, g, b = float(known[0]) + 1, float(known[1]) + 1, float(known[2]) + 1
+    square = r * r + g * g + b * b
+    light = min(max((red * r + green * g + blue * b) / square, darkest), brightest)
+    miss = (red - light * r) ** 2 + (green - light * g) ** 2 + (blue - light * b) ** 2
+    # A shadow is lit by other lamps than the rest, so the more the light differs, the more may its colour.
+    return float(np.sqrt(miss) / (9 + np.sqrt(square) * (0.05 * light + 0.12 * abs(1 - light))))
+
+
+@kernel
+def compare_pairs(colors: Array, known: Array, darkest: float, brightest: float, out: Array) -> None:
+    """How far each of N x 3 colours is from a known one in more or less light. Above 1, light does not explain it."""
+    for k in range(len(colors)):
+        out[k] = _strangeness(colors[k], known[k], darkest, brightest)
+
+
+@kernel
+def compare_all(colors: Array, known: Array, darkest: float, brightest: float, out: Array) -> None:
+    """The same for each of N colours and each of M known ones."""
+    for k in range(len(colors)):
+        for m in range(len(known)):
+            out[k, m] = _strangeness(colors[k], known[m], darkest, brightest)

@@ -1,0 +1,136 @@
+"""Does anything stand on the table that the Rollout does not have, even for the whole episode?
+
+A table's own colours, however patterned, are found all over it. A thing's are found in one place.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rigfarm.model import Array, invert
+from rigfarm.verify.pixels.cast import TABLE
+from rigfarm.verify.pixels.findings import Finding
+from rigfarm.verify.pixels.kernels import compare_all
+from rigfarm.verify.pixels.shots import Shot
+from rigfarm.verify.pixels.strangers import LEAST_PIXELS, SHADOW, invented, largest_thing
+from rigfarm.verify.pixels.transport import shrink
+from rigfarm.verify.pixels.views import View
+
+CELL, RIM, GRID = 0.12, 0.03, 0.01
+"""Metres: the side of the squares in which colours are counted, the table's unjudged rim, and a map's resolution."""
+LEAST_SIDE = 0.015
+"""Metres below which a patch may be a knot or a vein."""
+LEAST_CELLS, LEAST_IN_A_CELL = 4, 30
+PRESENT, WIDESPREAD = 0.02, 0.45
+"""A colour is the table's if it has the first share of the pixels in the second share of the squares."""
+MOST_COLORS, MOST_SURVEYED = 96, 12
+HIGHLIGHT = 1.25
+MOST_CLUTTER = 0.4
+"""The share of a table beyond which what is not of its colours is taken for a look, and not for a thing."""
+
+
+@dataclass(frozen=True)
+class _Sight:
+    """The table's top in one picture."""
+
+    places: Array
+    """Indices of pixels."""
+    xy: Array
+    """Where each is, in metres from the table's corner."""
+    pixel: float
+    """The side in metres of a typical one."""
+
+
+def intruders(shot: Shot, bare: Array | None) -> Iterator[Finding]:
+    """Patches on the table that are not of its colours. `bare` maps where a real one is known to be free of such."""
+    view, sights = shot.view, list[_Sight]()
+    for rest in view.rests(TABLE):
+        whole = _sight(view, rest.start, bare)
+        for sample in rest:
+            seen = ((view.labels[sample] == TABLE) & view.clear[sample]).ravel()[whole.places]
+            sights.append(_Sight(whole.places[seen], whole.xy[seen], whole.pixel))
+    colors = [
+        pixels.reshape(-1, 3).take(sight.places, axis=0) for pixels, sight in zip(shot.samples, sights, strict=True)
+    ]
+    surveyed = np.unique(np.linspace(0, len(sights) - 1, MOST_SURVEYED).astype(int))
+    palette = _palette(np.concatenate([colors[k] for k in surveyed]), np.concatenate([sights[k].xy for k in surveyed]))
+    if not len(palette):
+        return
+    strange = _strange(np.concatenate(colors), palette, 1.0)
+    if strange.mean() > MOST_CLUTTER:
+        return
+    things = []
+    for sample, marks in enumerate(np.split(strange, np.cumsum([len(each) for each in colors])[:-1])):
+        mask = np.zeros(view.labels[sample].shape, np.bool_)
+        mask.flat[sights[sample].places[marks]] = True
+        least = max(LEAST_PIXELS, (LEAST_SIDE / sights[sample].pixel) ** 2)
+        things.append(largest_thing(mask, shot.sharpness(sample), least))
+    yield from invented(shot, things, "invented", "something lies on the table that the rollout does not have")
+
+
+def bare_map(photographs: Sequence[tuple[View, Array]]) -> Array | None:
+    """Squares of `GRID` over the table: whether photographs of the empty cell show it there, with nothing on it."""
+    if not photographs:
+        return None
+    shape = np.ceil(np.divide(photographs[0][0].cast.rollout.model.rig.table.size, GRID)).astype(int)
+    shown, cluttered = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)
+    for view, photograph in photographs:
+        sight = _sight(view, 0, None)
+        colors = shrink(photograph, (view.camera.width, view.camera.height)).reshape(-1, 3)[sight.places]
+        squares, palette = (sight.xy / GRID).astype(int), _palette(colors, sight.xy)
+        shown[tuple(squares.T)] = 1
+        cluttered[tuple(squares[_strange(colors, palette, 0.7, 1.3 * SHADOW)].T)] = 1
+    shown = cv2.morphologyEx(shown, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return np.asarray(cv2.erode(shown & ~cluttered, np.ones((7, 7), np.uint8)) > 0)
+
+
+def _sight(view: View, sample: int, bare: Array | None) -> _Sight:
+    table = view.cast.rollout.model.rig.table
+    table_from_camera = (invert(table.link().pose.matrix) @ view.world_from_camera[sample]).astype(np.float32)
+    x, y, z = table_from_camera[:3, :3] @ view.rays.reshape(-1, 3).T
+    eye, (length, width) = table_from_camera[:3, 3], table.size
+    depth = eye[2] / np.maximum(-z, 1e-6)
+    x, y = eye[0] + x * depth, eye[1] + y * depth
+    places = np.flatnonzero((depth > 0) & (np.abs(x) < length / 2 - RIM) & (np.abs(y) < width / 2 - RIM))
+    xy = np.column_stack([x[places] + length / 2, y[places] + width / 2])
+    if bare is not None:
+        free = bare[tuple((xy / GRID).astype(np.int32).T)]
+        places, xy = places[free], xy[free]
+    typical = np.median(depth[places[::16]]) if len(places) else 1.0
+    return _Sight(places, xy, float(typical / view.camera.K[0][0]))
+
+
+def _palette(colors: Array, xy: Array) -> Array:
+    """The colours that are widespread. There are none where too little of the table is seen to tell."""
+    squares = (xy / CELL).astype(np.int32)
+    _, cells = np.unique(squares[:, 0] << 16 | squares[:, 1], return_inverse=True)
+    bins, distinct = _binned(colors, 3)
+    counts = np.bincount(cells * len(distinct) + bins, minlength=(cells.max(initial=0) + 1) * len(distinct))
+    counts = counts.reshape(cells.max(initial=0) + 1, len(distinct))
+    counts = counts[counts.sum(axis=1) >= LEAST_IN_A_CELL]
+    if len(counts) < LEAST_CELLS:
+        return np.zeros((0, 3))
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    common = distinct[np.argsort(-shares.sum(axis=0))[:MOST_COLORS]]
+    strangeness = np.empty((len(distinct), len(common)))
+    compare_all(distinct, common, 0.9, 1.1, strangeness)
+    return np.asarray(common[(shares @ (strangeness < 0.7) >= PRESENT).mean(axis=0) >= WIDESPREAD])
+
+
+def _strange(colors: Array, palette: Array, tolerance: float, darkest: float = SHADOW) -> Array:
+    bins, distinct = _binned(colors, 2)
+    strangeness = np.empty((len(distinct), len(palette)))
+    compare_all(distinct, palette, darkest, HIGHLIGHT, strangeness)
+    return np.asarray((strangeness.min(axis=1, initial=np.inf) > tolerance)[bins])
+
+
+def _binned(colors: Array, bits: int) -> tuple[Array, Array]:
+    """With the lowest bits dropped: each colour's place among those that occur, and the middles of those."""
+    side, coarse = 256 >> bits, colors >> bits
+    codes = (coarse[:, 0].astype(np.int32) * side + coarse[:, 1]) * side + coarse[:, 2]
+    occurs = np.zeros(side**3, np.bool_)
+    occurs[codes] = True
+    middles = (np.column_stack(np.unravel_index(np.flatnonzero(occurs), (side,) * 3)) + 0.5) * (1 << bits)
+    return (np.cumsum(occurs, dtype=np.int32) - 1)[codes], middles

@@ -1,0 +1,107 @@
+"""What each camera ought to show at the samples."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from rigfarm.model import Array, Camera, Floats, invert
+from rigfarm.optics import Lens
+from rigfarm.verify.pixels.cast import ROOM, TABLE, VEIL, Cast
+from rigfarm.verify.pixels.findings import Finding
+from rigfarm.verify.pixels.kernels import trace_outline
+from rigfarm.verify.pixels.transport import reduced
+
+MARGIN, VEIL_MARGIN = 2, 5
+"""Pixels round a thing that may take its colour, by blur or by a small error of place."""
+AT_REST = np.array([0.002, 0.002, 0.002, 0.0005])
+"""Radians and metres, by column of a pose, within which a link has not moved."""
+LEAST_CHANGE = 0.0005
+"""Metres by which a cloth, a hose or a dent must change to be drawn anew."""
+
+
+class View:
+    """One camera's masks."""
+
+    def __init__(self, name: str, camera: Camera, cast: Cast) -> None:
+        self.name, self.camera, self.cast = name, reduced(camera), cast
+        self._lens = Lens(self.camera)
+        samples = len(cast.steps)
+        carrier = np.eye(4) if camera.fixed else cast.world_from_link[:, cast.rollout.link_index[camera.parent]]
+        self.world_from_camera: Floats = np.broadcast_to(carrier @ camera.parent_from_camera, (samples, 4, 4))
+        self.labels = np.empty((samples, self.camera.height, self.camera.width), np.uint8)
+        self.outlines: list[Array] = []
+        """For each sample, the rows that `trace_outline` gives."""
+        self.reshaped = np.zeros((samples, len(cast.things)), np.bool_)
+        """Samples x labels: whether its shape has changed since the sample before."""
+        self._points = np.empty((self.labels[0].size, 5), np.int16)
+
+    def draw(self, sample: int) -> None:
+        """Add the next sample. The morphs have its shapes."""
+        cast, lens = self.cast, self._lens
+        depth, links = cast.shapes.draw(cast.world_from_link[sample], lens.pinhole, self.world_from_camera[sample])
+        labels = cast.labels.take(lens.bend(links, smooth=False), out=self.labels[sample], mode="wrap")
+        found = trace_outline(labels, np.ascontiguousarray(lens.bend(depth, smooth=False)), cast.things, self._points)
+        self.outlines.append(self._points[:found].copy())
+
+    def finding(self, cause: str, first: int, last: int, detail: str) -> Finding:
+        """A finding from one sample to another."""
+        steps = self.cast.steps
+        return Finding(cause=cause, camera=self.name, first=steps[first], last=steps[last], detail=detail)
+
+    @cached_property
+    def rays(self) -> Array:
+        """H x W x 3: the way through each pixel, in the camera's axes."""
+        matrix = np.linalg.inv(self._lens.pinhole.K)
+        return np.asarray(self._lens.places() @ matrix[:, :2].T + matrix[:, 2], np.float32)
+
+    @cached_property
+    def clear(self) -> Array:
+        """Samples x H x W: the pixels that are well inside one piece, or well away from all."""
+        near, wide = (np.ones((2 * margin + 1,) * 2, np.uint8) for margin in (MARGIN, VEIL_MARGIN))
+        clear = np.empty(self.labels.shape, np.bool_)
+        for labels, out in zip(self.labels, clear, strict=True):
+            highest = cv2.dilate(labels, near)
+            out[:] = (highest <= TABLE) | (highest == cv2.erode(labels, near))
+            if (veil := labels == VEIL).any():
+                out &= cv2.dilate(veil.view(np.uint8), wide) == 0
+        return clear
+
+    def rests(self, label: int) -> list[range]:
+        """The runs of samples over which a piece, or the table, stays where it is in this view."""
+        links = np.flatnonzero(self.cast.labels[:-1] == (TABLE if label == ROOM else label))
+        poses = self._camera_from_link[:, links]
+        starts = [0]
+        for sample in range(1, len(poses)):
+            if self.reshaped[sample, label] or (np.abs(poses[sample] - poses[starts[-1]]) > AT_REST).any():
+                starts.append(sample)
+        return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(poses)], strict=True)]
+
+    @cached_property
+    def _camera_from_link(self) -> Floats:
+        return (np.array([invert(each) for each in self.world_from_camera])[:, None] @ self.cast.world_from_link)[
+            :, :, :3
+        ]
+
+    @cached_property
+    def areas(self) -> Array:
+        """Samples x labels: pixels."""
+        bins = len(self.cast.things)
+        return np.array([cv2.calcHist([labels], [0], None, [bins], [0, bins]).ravel() for labels in self.labels])
+
+
+def draw_views(cast: Cast, cameras: Mapping[str, Camera]) -> dict[str, View]:
+    """Every camera at every sample. They are drawn together, as a cloth's triangles cost more than its masks."""
+    views = {name: View(name, camera, cast) for name, camera in cameras.items()}
+    shown: dict[int, Array] = {}
+    for sample, step in enumerate(cast.steps):
+        for index, morph in enumerate(cast.morphs):
+            if index not in shown or np.abs(morph.states[step] - shown[index]).max(initial=0) > LEAST_CHANGE:
+                shown[index] = morph.states[step]
+                cast.shapes.reshape(morph, morph.at(step))
+                for view in views.values():
+                    view.reshaped[sample, cast.labels[morph.link]] = True
+        for view in views.values():
+            view.draw(sample)
+    return views
