@@ -1,15 +1,15 @@
 """From an environment's options to the job that a farm would run."""
 
-import json
 from os import PathLike
 from pathlib import Path
 from typing import TypedDict
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.farm.job import Job
-from rigfarm.farm.order import NO_RENDERER, order_job
+from rigfarm.farm.order import NO_RENDERER, equipped, order_job
+from rigfarm.farm.origin import job_in
 from rigfarm.farm.store import Farm
-from rigfarm.model import unpack
+from rigfarm.model import attempt_seed
 from rigfarm.optics import parse_look
 from rigfarm.registry import Registry
 
@@ -46,7 +46,7 @@ def job_of(registry: Registry, options: Options) -> tuple[Job, Farm | None]:
             raise InputError(f'no option "{name}". {suggest(name, Options.__annotations__)}')
     if "farm" in options:
         farm = Farm.open(Path(options["farm"]))
-        return _changed(registry, _job_in(farm), options), farm
+        return _changed(registry, job_in(farm), options), farm
     if "task" not in options or "rig" not in options:
         raise InputError("An environment needs `task` and `rig`, or else `farm`.")
     task, rig, scene = options["task"], options["rig"], options.get("scene")
@@ -65,21 +65,16 @@ def job_of(registry: Registry, options: Options) -> tuple[Job, Farm | None]:
     return job, None
 
 
-def _job_in(farm: Farm) -> Job:
-    manifest = farm.manifest
-    text = json.dumps({**manifest.options, "task": manifest.task, "rig": manifest.rig, "scene": manifest.scene})
-    try:
-        return unpack(Job, text, lambda digest: (farm.root / "assets" / f"{digest}.npz").read_bytes())
-    except (OSError, ValueError) as error:
-        raise InputError(f"{farm.root}: its farm.json or its assets cannot be read: {error}") from error
-
-
 def _changed(registry: Registry, job: Job, options: Options) -> Job:
     if fixed := [name for name in _FIXED_BY_FARM if options.get(name) is not None]:
         raise InputError(f"`farm` sets {', '.join(fixed)} already. With it you may give sim, renderer and look.")
     renderer, look = options.get("renderer") or job.renderer or NO_RENDERER, options.get("look")
-    return job.but(
+    changed = job.but(
         simulator=registry.simulators[options.get("sim") or job.simulator].name,
         renderer=None if renderer == NO_RENDERER else registry.renderers[renderer].name,
         look=job.look if look is None else parse_look(look, job.scene),
     )
+    if (changed.renderer, changed.look) == (job.renderer, job.look):
+        return changed
+    changed = changed.but(contract={}, look=changed.look or parse_look(None, job.scene))
+    return equipped(registry, changed, {}, lambda: changed.model(attempt_seed(job.seed, 0)))

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 from typing import Unpack
 
@@ -49,7 +50,10 @@ class Trials:
         registry = Registry()
         job, self._farm = job_of(registry, options)
         self._job, self._simulator = job, registry.simulators[job.simulator]
-        self._renderers, self._look = registry.renderers, job.look or parse_look(None, job.scene)
+        self._renderer = cache(
+            lambda: job.but(renderer=job.renderer or self.rig.defaults.renderer).renderer_in(registry)
+        )
+        self._look = job.look or parse_look(None, job.scene)
         self._draw_every = _whole("draw_every", options.get("draw_every", 1), least=1)
         self._end_on_success = options.get("end_on_success", True)
         model = job.model(attempt_seed(job.seed, 0))
@@ -135,7 +139,7 @@ class Trials:
     def _pictures(self, step: int) -> dict[str, Array]:
         episode = self._begun()
         if step != episode.drawn:
-            model, renderer = episode.clock.model, self._renderers[self._job.renderer or self.rig.defaults.renderer]
+            model, renderer = episode.clock.model, self._renderer()
             episode.appearance = episode.appearance or draw_appearance(self._look, model, self._job.scene, episode.seed)
             episode.drawn = step
             episode.pictures = draw(renderer, model, episode.appearance, episode.seen[step], episode.seen[:step])
