@@ -11,6 +11,7 @@ from rigfarm.model import Array, Floats
 
 WINDOW, LEVELS = (17, 17), 4
 STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 0.02)
+FROM_THE_GUESS = cv2.OPTFLOW_USE_INITIAL_FLOW
 RETURN_ERROR = 0.6
 """Pixels by which a point that is followed forth and back may miss its start."""
 FAINT = 2.5
@@ -74,12 +75,12 @@ def track(pictures: Iterable[Array], frames: Sequence[int], points: int = 300) -
     ids, pixels, count = np.zeros(0, int), np.zeros((0, 2), np.float32), 0
     seen, before = [(ids, ids, pixels)], None
     for frame, picture in zip(frames, pictures, strict=True):
-        now = _texture(picture)
+        now = texture_of(picture)
         if before is not None and len(ids):
             pixels, found = _follow(before, now, pixels)
             ids, pixels = ids[found], pixels[found]
         if len(ids) < 0.85 * points:
-            fresh = _corners(now, pixels, points)
+            fresh = corners_of(now, pixels, points)
             ids, pixels = np.append(ids, count + np.arange(len(fresh))), np.vstack([pixels, fresh])
             count += len(fresh)
         seen.append((ids, np.full(len(ids), frame), pixels))
@@ -89,7 +90,7 @@ def track(pictures: Iterable[Array], frames: Sequence[int], points: int = 300) -
     return tracks.points(tracks.lengths > 1)
 
 
-def _texture(picture: Array) -> Array:
+def texture_of(picture: Array) -> Array:
     """With light and shade taken out and contrast evened, so that a plain table counts beside a printed cup."""
     grey = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture).astype(np.float32)
     detail = cv2.GaussianBlur(grey, (5, 5), 1) - cv2.blur(cv2.blur(grey, (25, 25)), (25, 25))
@@ -97,7 +98,8 @@ def _texture(picture: Array) -> Array:
     return cv2.convertScaleAbs(np.clip(detail / contrast, -2, 2), alpha=63, beta=127)
 
 
-def _corners(texture: Array, taken: Array, points: int) -> Array:
+def corners_of(texture: Array, taken: Array, points: int) -> Array:
+    """Pixels that are good to follow, clear of those that are `taken`, so as to have so many points in all."""
     spacing = max(int(0.55 * np.sqrt(texture.size / points)), 3)
     free = np.zeros_like(texture)
     free[MARGIN:-MARGIN, MARGIN:-MARGIN] = 1
@@ -109,7 +111,7 @@ def _corners(texture: Array, taken: Array, points: int) -> Array:
 
 def _follow(before: Array, now: Array, pixels: Array) -> tuple[Array, Array]:
     """Where the points went, and which of them were found."""
-    moved, found = _flow(before, now, pixels, LEVELS)
+    moved, found = flow(before, now, pixels, LEVELS)
     flowing = found & (np.linalg.norm(moved - pixels, axis=1) > STILL)
     if flowing.sum() < 8:
         return moved, found
@@ -120,19 +122,22 @@ def _follow(before: Array, now: Array, pixels: Array) -> tuple[Array, Array]:
     again = np.flatnonzero(flowing | ~found)
     expected = cv2.perspectiveTransform(pixels[again][None], warp)[0]
     warped = cv2.warpPerspective(before, warp, before.shape[::-1], borderValue=(127,))
-    better, sure = _flow(warped, now, expected, 2)
+    better, sure = flow(warped, now, expected, 2)
     moved[again[sure]], found[again[sure]] = better[sure], True
     return moved, found
 
 
-def _flow(before: Array, now: Array, pixels: Array, levels: int) -> tuple[Array, Array]:
-    def onto(first: Array, second: Array, start: Array) -> tuple[Array, Array]:
+def flow(before: Array, now: Array, pixels: Array, levels: int, ahead: Array | None = None) -> tuple[Array, Array]:
+    """Where points of one texture are in another, and which of them were found. `ahead` is their expected step."""
+
+    def onto(first: Array, second: Array, start: Array, guess: Array) -> tuple[Array, Array]:
         end, status, _ = cv2.calcOpticalFlowPyrLK(
-            first, second, start, start.copy(), winSize=WINDOW, maxLevel=levels, criteria=STEPS
+            first, second, start, guess, winSize=WINDOW, maxLevel=levels, criteria=STEPS, flags=FROM_THE_GUESS
         )
         return end, status[:, 0] > 0
 
-    moved, there = onto(before, now, pixels)
-    returned, back = onto(now, before, moved)
+    ahead = np.zeros_like(pixels) if ahead is None else ahead
+    moved, there = onto(before, now, pixels, pixels + ahead)
+    returned, back = onto(now, before, moved, moved - ahead)
     inside = ((moved >= MARGIN) & (moved < np.subtract(now.shape[::-1], MARGIN))).all(axis=1)
     return moved, there & back & inside & (np.linalg.norm(returned - pixels, axis=1) < RETURN_ERROR)
