@@ -1,6 +1,6 @@
 """What a fixed camera sees with the robot taken away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -16,6 +16,9 @@ THUMBNAIL = 160
 CHANGED = 14.0
 """Levels of 255 by which a place differs between two frames where something came or went."""
 
+Mender = Callable[[Array, Array], tuple[Array, Array]]
+"""Fills some holes of a picture in a way of its own, and returns the picture and the holes that are left."""
+
 
 @dataclass(frozen=True)
 class Plate:
@@ -28,7 +31,7 @@ class Plate:
     """The frames, in the plate's exposure and white balance."""
 
 
-def make_plate(images: Sequence[Array], covered: Sequence[Array]) -> Plate:
+def make_plate(images: Sequence[Array], covered: Sequence[Array], mend: Mender | None = None) -> Plate:
     """Blend what each frame shows beside the robot, as most frames have it, and paint in what none shows."""
     side = max(covered[0].shape)
     clearances = [_clearance(mask) - MARGIN * side for mask in covered]
@@ -47,7 +50,8 @@ def make_plate(images: Sequence[Array], covered: Sequence[Array]) -> Plate:
         weight += share
     invented = weight == 0
     total[~invented] /= weight[~invented, None]
-    return Plate((inpaint(total, invented) + 0.5).clip(0, 255).astype(np.uint8), invented, balanced)
+    total, left = mend(total, invented) if mend else (total, invented)
+    return Plate((inpaint(total, left) + 0.5).clip(0, 255).astype(np.uint8), invented, balanced)
 
 
 def _clearance(mask: Array) -> Array:

@@ -1,47 +1,68 @@
 """A fixed camera's plate: what it sees without the robots, the objects and their shadows."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from rigfarm.ground.lens import Lens
 from rigfarm.ground.plates import Plate, make_plate
 from rigfarm.ground.response import color_response
-from rigfarm.ground.tabletop.smoothing import distance_to, grown, hull_of, opened, scaled, touching
+from rigfarm.ground.tabletop.patching import patched
+from rigfarm.ground.tabletop.smoothing import distance_to, grown, opened, scaled, touching
 from rigfarm.ground.tabletop.solids import Solid
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import View
 from rigfarm.ground.workcell import Workcell
-from rigfarm.model import Array, ColorResponse, Link
+from rigfarm.model import Array, ColorResponse, Floats, Link
 from rigfarm.optics import Shapes
 
-HALO, SHADOW = 0.22, 1.3
+HALO, SHADOW = 0.25, 1.3
 """Times an object's width in the picture: how far its faint shade reaches, and how far a cast shadow may."""
+SAME_SHADE = 0.12
 RESPONSE_VIEWS = 5
 
 
 def clear_plate(
-    views: Sequence[View], surfaces: Sequence[Surface], images: Sequence[Array], solids: Sequence[Solid]
+    views: Sequence[View],
+    surfaces: Sequence[Surface],
+    images: Sequence[Array],
+    solids: Sequence[Solid],
+    mounts: Sequence[Floats],
 ) -> Plate:
-    """From the full-size `images` of some views. `surfaces` are of those views in which a table was found."""
-    by_frame = {each.view.frame: each for each in surfaces}
-    times_bare = np.sum([np.zeros_like(views[0].hidden), *(each.bare for each in surfaces)], axis=0)
+    """From the full-size `images` of some views. `surfaces` are of those views in which a table was found.
+
+    `mounts` are the points of what the robots may stand on. That stays, however much it looks like a shadow.
+    """
+    shape, by_frame = views[0].hidden.shape, {each.view.frame: each for each in surfaces}
+    nothing = np.zeros(shape, bool)
+    sometimes_bare = ~grown(np.sum([nothing, *(each.bare for each in surfaces)], axis=0) < 2, 1.5)
+    top = np.sum([nothing, *(each.top for each in surfaces)], axis=0) > len(surfaces) / 2
+    inner = ~grown(~top, 5)
+    shadeable = inner & ~np.any([nothing, *(views[0].outline(points) for points in mounts)], axis=0)
     covers = []
     for view, image in zip(views, images, strict=True):
         cover = view.hidden.copy()
         if surface := by_frame.get(view.frame):
-            # What is bare in other frames has a shadow or a moved object on it in this one.
-            cover |= grown(opened((surface.things | surface.shade) & (times_bare > 1), 3), 4)
+            cover |= _passing(surface, sometimes_bare, shadeable)
         for solid in solids:
             cover |= _object_cover(view, surface, solid)
         covers.append(scaled(cover, image.shape))
-    return make_plate(images, covers)
+    return make_plate(images, covers, partial(patched, top=scaled(inner, images[0].shape)))
+
+
+def _passing(surface: Surface, sometimes_bare: Array, shadeable: Array) -> Array:
+    """What is bare in other frames has a shadow or a moved object on it in this one. A shadow's root never leaves."""
+    passing = opened((surface.things | (surface.shade & (surface.darkness > SAME_SHADE))) & sometimes_bare, 3)
+    if (cast := passing & surface.shade).any():
+        alike = surface.shade & shadeable & (np.abs(surface.darkness - np.median(surface.darkness[cast])) < SAME_SHADE)
+        passing |= touching(opened(alike, 3), grown(surface.view.hidden, 3) | passing)
+    return grown(passing, 4)
 
 
 def _object_cover(view: View, surface: Surface | None, solid: Solid) -> Array:
     """An object and its shadow, unless it has left."""
-    pixels, depths = view.project(solid.points(view.name))
-    outline = hull_of(pixels[: len(pixels) * bool(depths.min() > 0)], view.hidden.shape)
+    outline = view.outline(solid.points(view.name))
     if not outline.any() or (surface and surface.bare[outline].mean() > 0.9):
         return np.zeros_like(outline)
     width, away = float(np.sqrt(outline.sum())), distance_to(outline)

@@ -63,7 +63,7 @@ def _colors(sighting: Sighting, cameras: Mapping[str, SceneCamera]) -> tuple[Flo
 
 
 def _own(witness: Witness, solid: Solid) -> Array:
-    inside = witness.mask(solid.points(witness.view.name))
+    inside = witness.view.outline(solid.points(witness.view.name))
     return ~grown(~inside, 1.5) & ~witness.view.hidden & ~witness.surface.bare
 
 

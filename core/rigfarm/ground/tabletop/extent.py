@@ -33,7 +33,7 @@ def with_extent(table: SceneTable, surfaces: Sequence[Surface], room: Room) -> S
     seen = np.concatenate(
         [each.view.on_plane(line, room.height)[:, :2] for each, line in zip(surfaces, outlines, strict=True)]
     )
-    limits = (room.bases @ normals.T).max(axis=0) + FARTHEST * room.reach
+    limits = (room.bases[:, :2] @ normals.T).max(axis=0) + FARTHEST * room.reach
     ends = np.minimum((np.concatenate([seen, assumed]) @ normals.T).max(axis=0), limits)
     found = [_end(edges, normal) for normal in normals]
     ends = np.array([end if edge is None else edge for end, edge in zip(ends, found, strict=True)])
@@ -84,7 +84,7 @@ def _edges(surface: Surface, outline: Floats, room: Room) -> Iterator[Floats]:
         columns, rows = np.rint(line).astype(int).T
         real = near_bare[rows, columns] & ((line > 6) & (line < last - 6)).all(axis=1)
         edge = view.on_plane(np.array([start, end, middle]), room.height)[:, :2]
-        near = np.linalg.norm(edge[:2].mean(axis=0) - room.bases, axis=1).min() < 1.5 * FARTHEST * room.reach
+        near = np.linalg.norm(edge[:2].mean(axis=0) - room.bases[:, :2], axis=1).min() < 1.5 * FARTHEST * room.reach
         if real.mean() > 0.6 and near and np.linalg.norm(edge[1] - edge[0]) > LEAST_EDGE:
             yield edge
 

@@ -15,6 +15,8 @@ from rigfarm.model import Array, Floats
 
 SMALLEST, LARGEST = 0.012, 0.4
 """Metres across."""
+MOUNT, FARTHEST = 0.17, 1.15
+"""Times the reach: how far from a base its mount may go, and how far objects are looked for."""
 LEAST_PIXELS = 40
 MOST_SEEDS = 20
 VIEWS_A_CAMERA = 2
@@ -30,12 +32,19 @@ class Room:
 
     height: float
     bases: Floats
-    """The x and y of each arm's."""
+    """Where each arm's is: arms x 3."""
     reach: float
 
     def holds(self, foot: Floats) -> bool:
         """Whether a place is near enough to an arm to matter, and is not its mount."""
-        return bool(0.17 * self.reach < np.linalg.norm(self.bases - foot[:2], axis=1).min() < 1.15 * self.reach)
+        return bool(MOUNT < np.linalg.norm((self.bases - foot)[:, :2], axis=1).min() / self.reach < FARTHEST)
+
+    def mounts(self) -> list[Floats]:
+        """The points of a drum from the table up to each base that is raised over it."""
+        angles = np.arange(12) * np.pi / 6
+        ring = MOUNT * self.reach * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+        raised = self.bases[self.bases[:, 2] > self.height + 0.004]
+        return [np.concatenate([ring + base, ring + np.array([*base[:2], self.height])]) for base in raised]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,7 +165,7 @@ def _on_top(witness: Witness, solid: Solid) -> bool:
 
 def _filling(witness: Witness, solid: Solid) -> tuple[float, float]:
     """The shares of what a view shows of a silhouette that are not bare table, and that no other object has."""
-    inside = witness.mask(solid.points(witness.view.name)) & ~witness.view.hidden
+    inside = witness.view.outline(solid.points(witness.view.name)) & ~witness.view.hidden
     covered, count = inside & ~witness.surface.bare, max(np.count_nonzero(inside), 1)
     return np.count_nonzero(covered) / count, np.count_nonzero(covered & ~witness.explained) / count
 

@@ -93,7 +93,7 @@ def _table(
     rig, fixed = cell.rig, [camera for camera in cell.cameras.values() if camera.fixed]
     bases = np.array([cell.world_from_links(0)[arm.base][:3, 3] for arm in rig.arms])
     guess = _under(assume_table(rig, [])[0], motion.lowest)
-    room = Room(height=guess.height, bases=bases[:, :2], reach=reach_of(rig))
+    room = Room(height=guess.height, bases=bases, reach=reach_of(rig))
     survey = Survey(
         motion=motion, views={name: each for name, each in views.items() if _trusted(cell.cameras[name])}, room=room
     )
@@ -127,12 +127,13 @@ def _warnings(table: SceneTable, level: Level | None, in_view: bool) -> Iterator
     if level is None:
         yield (
             f"The table is assumed, with its top at z = {table.height:g} m. If yours is higher or lower, set "
-            "table.height in scene.json; or record with an object on it that two cameras see, or touch it with the tool."
+            "table.height in scene.json. To have it fitted, record with an object on it that two cameras see, "
+            "or move a wrist camera 10 cm across it."
         )
     elif level.tilt > TILT:
         yield (
-            f"The table seems tilted by {np.degrees(level.tilt):.1f}° against the robot's base, but is simulated level. "
-            "Check that the base is mounted flat, and that the joints' zeros are right."
+            f"The table seems tilted by {np.degrees(level.tilt):.1f}° against the robot's base, but is simulated "
+            "level. Check that the base is mounted flat, and that the joints' zeros are right."
         )
     if not in_view:
         yield "No fixed camera sees much of that table where the robot reaches, so tasks may find no room in view."
@@ -152,7 +153,8 @@ def _with_plate(
     cell: Workcell, views: Sequence[View], images: Sequence[Array], survey: Survey, solids: Sequence[Solid]
 ) -> SceneCamera:
     camera = cell.cameras[views[0].name]
-    plate = clear_plate(views, find_surfaces(views, survey.places), images, solids if _trusted(camera) else ())
+    mounts = survey.room.mounts()
+    plate = clear_plate(views, find_surfaces(views, survey.places), images, solids if _trusted(camera) else (), mounts)
     blended = f"Blended from {len(views)} frames; {plate.invented.mean():.1%} never showed and is painted in."
     origins = {
         "plate": Provenance(label="measured", note=blended),

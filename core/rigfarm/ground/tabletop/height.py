@@ -127,7 +127,7 @@ def _parallax(a: View, b: View, places: Floats) -> float:
 def _sweep(
     views: Sequence[View], layers: Sequence[Array], places: Floats, low: float, high: float, *, fine: bool
 ) -> tuple[Floats, Floats, list[tuple[View, View]]]:
-    """Heights, the correlation at each of the views' layers (a value and a weight), and the pairs that were compared."""
+    """Heights, how well the views' layers (a value and a weight) correlate at each, and the pairs compared."""
     heights = np.arange(low, high, STEP if fine else 3 * STEP)
     pairs = [
         (i, j) for i, j in combinations(range(len(views)), 2) if _parallax(views[i], views[j], places) > LEAST_PARALLAX

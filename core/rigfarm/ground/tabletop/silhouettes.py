@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from rigfarm.ground.tabletop.smoothing import blurred, grown, hull_of, opened
+from rigfarm.ground.tabletop.smoothing import blurred, grown, opened
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.model import Array, Floats
 
 GREY, SHADOW = 0.3, -0.1
 """What a darker pixel of the table's colour says for an object, and one as dark as the shadows of this view are."""
-SHARP = 0.05
-"""The change of tone from one pixel to the next that counts as a whole edge."""
+SHARP, OVER_GRAIN = 0.02, 4.0
+"""The change of tone from one pixel to the next that counts as a whole edge: at least, and times the table's own."""
 _ANGLES = (np.arange(28) + 0.37) * 2 * np.pi / 28
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
 _STEPS = ((np.arange(6) + 0.5) / 6).astype(np.float32)[:, None]
@@ -37,7 +37,7 @@ class Witness:
     @cached_property
     def explained(self) -> Array:
         """Where the other objects are."""
-        return np.any([np.zeros_like(self.view.hidden), *map(self.mask, self._others)], axis=0)
+        return np.any([np.zeros_like(self.view.hidden), *map(self.view.outline, self._others)], axis=0)
 
     @cached_property
     def votes(self) -> Array:
@@ -51,17 +51,13 @@ class Witness:
         tones = blurred(self.view.tones * np.array((1, 2, 2), np.float32), 0.8)
         slopes = sum(cv2.Sobel(tones, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) ** 2 for dx in (0, 1))
         slope = np.sqrt(cv2.transform(np.asarray(slopes), np.ones((1, 3))))
-        return np.pad(blurred(np.tanh(slope / SHARP) * ~self.view.hidden, 0.8), 1)
+        sharp = max(SHARP, OVER_GRAIN * float(np.median(slope[self.surface.bare])))
+        return np.pad(blurred(np.tanh(slope / sharp) * ~self.view.hidden, 0.8), 1)
 
     @cached_property
     def _sums(self) -> Array:
         votes = np.pad(np.where(self.explained, np.minimum(self.votes, 0), self.votes), 1)
         return cv2.merge([votes.cumsum(axis=1) - votes / 2, self._edges])
-
-    def mask(self, points: Floats) -> Array:
-        """The silhouette of a shape's points."""
-        pixels, depths = self.view.project(points)
-        return hull_of(pixels[: len(pixels) * bool(depths.min() > 0)], self.view.hidden.shape)
 
     def judge(self, points: Floats) -> tuple[Floats, Floats]:
         """For shapes (N x points x 3): the sum of the votes within each one's outline, and the share of it on edges."""

@@ -117,7 +117,7 @@ class Fitter:
 def _climb(
     merits: Callable[[Floats], Floats], mean: Floats, steps: Floats, rounds: int, rng: np.random.Generator
 ) -> tuple[Floats, float]:
-    """An evolution strategy that adapts its covariance: the merit has kinks and plateaus, and many are cheap at once."""
+    """An evolution strategy that adapts its covariance, since merits have kinks and are cheap in batches."""
     ranks = np.log(ELITE + 0.5) - np.log(np.arange(1, ELITE + 1))
     ranks, covariance, best, highest = ranks / ranks.sum(), np.eye(len(mean)), mean, -np.inf
     for _ in range(rounds):

@@ -19,6 +19,8 @@ COARSE, ROUNDS = 5, 7
 BIN, BINS = np.array([0.04, 0.025, 0.025], np.float32), 64
 CELLS, WIDESPREAD = 7, 0.45
 """A tone that is in this share of so many cells a side belongs to the table's pattern."""
+FAINT_REACH = 0.03
+"""Of the picture's side: how far from what stands out a part may be that hardly does."""
 SHADE_TINT = (0.05, 0.14)
 """How far a shadow's colour strays from the table's: at least, and more for each unit by which it is darker."""
 
@@ -75,10 +77,13 @@ def _segment(view: View, tone: Array, seeds: Array) -> Surface:
     top = _hull(core) if view.camera.fixed else np.ones_like(free)
     bare = _usual(relief, top & free) & free
     bare |= _fringe(relief, bare) & free
+    faint = _faint(view, bare & top, opened(top & free & ~bare, 5) & ~grown(~top, 5))
+    bare &= ~faint
     darker = -relief[..., 0]
     colored = float(tint_of(tone))
     stray = SHADE_TINT[0] + (SHADE_TINT[1] + 0.4 * colored) * darker
     shade = (darker > 0) & (darker < -DEEPEST_SHADE) & (tint_of(relief) < stray) & ~bare & free
+    shade |= faint
     things = top & free & ~bare & ~shade
     return Surface(view=view, top=top, bare=bare & top, shade=shade & top, things=things, darkness=darker)
 
@@ -132,3 +137,17 @@ def _fringe(relief: Array, bare: Array) -> Array:
     """Pixels beside the table that owe less than half of their colour to what is next to them."""
     contrast, window = np.abs(relief[..., 0]) + 2 * tint_of(relief), np.ones((5, 5), np.uint8)
     return (contrast < 0.42 * cv2.dilate(contrast, window)) & (cv2.dilate(bare.view(np.uint8), window) > 0)
+
+
+def _faint(view: View, bare: Array, blobs: Array) -> Array:
+    """What is nearly of the table's colour, but differs from the table just there and is part of a blob."""
+    near = grown(blobs, FAINT_REACH * max(bare.shape))
+    if not (bare & ~near).any():
+        return np.zeros_like(bare)
+    off = np.abs(view.tones - spread_out(view.tones, bare & ~near, 8))
+    rim = bare & grown(near, 6) & ~near
+    noise = np.median(off[rim if rim.any() else bare], axis=0)
+    odd = (off > np.maximum(ALIKE / 2, 7 * noise)).any(axis=2) & bare & near & ~_fringe(off, bare)
+    found = touching(odd | blobs, blobs)
+    closed = ~opened(~found, 7)
+    return bare & closed & grown(opened(closed & bare, 3), 1)

@@ -10,7 +10,6 @@ from rigfarm.ground.tabletop.smoothing import (
     blurred,
     distance_to,
     grown,
-    hull_of,
     linear,
     opened,
     scaled,
@@ -42,18 +41,18 @@ class Piece:
 
     @classmethod
     def of_plate(cls, surface: Surface, plate: Array) -> "Piece":
-        """Less what is under the robots, and the shadows that never leave them."""
-        hidden = surface.view.hidden
-        robots = touching(hidden | (opened(surface.shade | surface.things, 5) & ~grown(~surface.top, 5)), hidden)
-        return cls(view=surface.view, pixels=plate, clean=~grown(robots | ~surface.top, 7))
+        """Less what is under the robots, and whatever reaches in from beyond the table or the picture."""
+        beyond = np.pad((surface.view.hidden | ~surface.top)[1:-1, 1:-1], 1, constant_values=True)
+        intruders = touching(opened(surface.shade | surface.things, 5), grown(beyond, 2))
+        return cls(view=surface.view, pixels=plate, clean=~grown(intruders | surface.view.hidden | ~surface.top, 7))
 
     @classmethod
     def of_frame(cls, surface: Surface, solids: Sequence[Solid]) -> "Piece":
         """Less objects and shadows. Specks and scratches stay."""
         view = surface.view
         dirty = view.hidden | opened(~surface.bare | (surface.darkness > DEEP_SHADE), 7)
-        for pixels, depths in (view.project(solid.points(view.name)) for solid in solids):
-            dirty |= hull_of(pixels[depths > 0], dirty.shape)
+        for solid in solids:
+            dirty |= view.outline(solid.points(view.name))
         return cls(view=view, pixels=view.image, clean=~grown(dirty, 12))
 
 
@@ -144,7 +143,7 @@ def _ground(canvas: _Canvas, pieces: Sequence[Piece], shown: Sequence[Array]) ->
 
 
 def _with_grain(canvas: _Canvas, logs: Array, pieces: Sequence[Piece], sharpness: Sequence[Floats]) -> Array:
-    """The finest detail replaced by that of the nearest view. Blending views would blur it, as they never quite meet."""
+    """The finest detail replaced by that of the nearest view. A blend of views would be blurred."""
     sigma, grain = GRAIN / canvas.texel, np.zeros(canvas.shape, np.float32)
     known = np.zeros(canvas.points.shape[:2], bool)
     for index in np.argsort([np.median(each[each > 0]) for each in sharpness]):

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from rigfarm.ground.tabletop.smoothing import blurred, distance_to, grown, scaled, touching
+from rigfarm.ground.tabletop.smoothing import blurred, distance_to, grown, hull_of, scaled, touching
 from rigfarm.ground.workcell import Workcell
 from rigfarm.model import Array, Camera, Floats, invert
 
@@ -71,6 +71,11 @@ class View:
             rows,
             columns,
         )
+
+    def outline(self, points: Floats) -> Array:
+        """The silhouette of a convex shape's points, which is empty unless all are ahead."""
+        pixels, depths = self.project(points)
+        return hull_of(pixels if depths.min() > 0 else pixels[:0], self.hidden.shape)
 
     def on_plane(self, pixels: Floats, height: float) -> Floats:
         """Where pixels' rays (N x 2) meet a level plane. One that misses it ends far away, in its direction."""
