@@ -17,7 +17,7 @@ OUTSIDE = 0.009
 """Metres from the edge to the outer jaw's face."""
 CLEARANCE = 0.0012
 """Metres between the table and the outer fingertip, which must not touch it."""
-PRESSED = 0.65
+PRESSED = 0.72
 """The share of its thickness to which the inner fingertip presses the cloth."""
 TILTED = 0.025
 """Metres between the jaws below which the tool tilts no further."""
@@ -57,6 +57,15 @@ class Edge:
         """Metres that its layers are thick together."""
         layers = self.cloth.areas.sum() / (self.depth * np.ptp(self.ends))
         return float(2 ** max(round(np.log2(layers)), 0) * self.cloth.thickness)
+
+    @property
+    def open_side(self) -> float:
+        """Of a folded cloth, 1 or -1: which way along it the loose corners are, away from the crease. Otherwise 0."""
+        if self.stack < 1.5 * self.cloth.thickness:
+            return 0.0
+        rest = self.cloth.mesh.vertices[:, :2]
+        corners = ((rest == rest.min(axis=0)) | (rest == rest.max(axis=0))).all(axis=1)
+        return float(np.sign(self.vertices[corners].mean(axis=0) @ self.along - np.mean(self.ends)))
 
     def crossing(self, place: float) -> tuple[Floats, Floats]:
         """At a place along it: where its innermost layer begins, and where the opposite side is. Both are at z = 0."""

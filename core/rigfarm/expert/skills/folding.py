@@ -9,7 +9,7 @@ from rigfarm.expert.views import ArmView, Thing
 
 
 class Fold(Skill):
-    """Pinch the middle of a cloth's nearer end, and lay it on the other end."""
+    """Pinch a cloth's nearer end, and lay it on the other end."""
 
     skill: Literal["fold"] = "fold"
     object: str

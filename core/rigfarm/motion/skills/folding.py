@@ -19,6 +19,9 @@ from rigfarm.motion.ways import duet_ways, ways
 
 CORNER_INSET = 0.025
 """Metres from a corner at which each of two arms pinches."""
+OPEN_INSET = 0.03
+"""Metres from the open side of a folded cloth at which one arm pinches. Nearer the crease the lower layer is pushed
+aside, where here it buckles into the jaws."""
 OBLONG = 1.3
 """The ratio of its sides beyond which one arm folds a cloth only across its length."""
 STANDOFF = 0.035
@@ -32,19 +35,20 @@ DROP = 0.014
 """Metres between the fingertips and the folded cloth as they let go."""
 RELEASED, WIPE = 0.045, 0.045
 """Metres that the jaws open to, and that they move on meanwhile, so that the rear one tips the hem forwards."""
-STROKE, STROKE_INSET, STROKE_DIP = 0.09, 0.025, 0.013
-"""Metres: the length of the smoothing stroke, how far it is from the open side, and how far below the release.
+STROKE, STROKE_DIP = 0.09, 0.013
+"""Metres: the length of the smoothing stroke, and how far it is below the release.
 It presses, so as to drag out a ridge that would prop the corner up again."""
 PINCH_LEANS, CARRY_LEANS = np.radians([0, 6, 12, 20, 30]), np.radians([0, 15, 30, 45, 60])
 
 
 @ways.register
 def fold(request: Fold, stage: Stage) -> Iterator[list[Leg]]:
-    """Pinch the middle of an end."""
+    """Pinch an end: in the middle, or by its loose corners if the cloth was folded already."""
     edges = _edges(stage, request.arms(), request.object)
     length = max(edge.depth for edge in edges)
     for edge in (edge for edge in edges if edge.depth * OBLONG > length):
-        if legs := _fold(stage, request.arm, request.object, edge, sum(edge.ends) / 2):
+        place = sum(edge.ends) / 2 + edge.open_side * (np.ptp(edge.ends) / 2 - OPEN_INSET)
+        if legs := _fold(stage, request.arm, request.object, edge, place):
             stroke = _smoothing(stage.arms[request.arm], request.object, edge, legs[-1].path[-1])
             yield [*travel(stage, request.arm, legs[0].path[0], "reach"), *legs, *stroke]
     raise NoPlan("unreachable", f'arm "{request.arm}" cannot take an end of {request.object} to the other')
@@ -126,21 +130,13 @@ def _fold(stage: Stage, name: str, thing: str, edge: Edge, place: float) -> list
 
 
 def _smoothing(arm: Kinematics, thing: str, edge: Edge, command: Floats) -> list[Leg]:
-    """From above the release, a stroke along the open side of a cloth that was folded already.
-
-    The jaws held the middle of its end, so the corner of a loose layer has been left behind, and often stands up.
-    """
+    """From above the release, a stroke along the open side of a cloth that was folded already, where it stands up."""
     assert arm.arm.gripper
-    if edge.stack < 1.5 * edge.cloth.thickness:
+    if not edge.open_side:
         return []
-    rest, (first, last) = edge.cloth.mesh.vertices[:, :2], edge.ends
-    corners = ((rest == rest.min(axis=0)) | (rest == rest.max(axis=0))).all(axis=1)
-    side = math.copysign(
-        (last - first) / 2 - STROKE_INSET, edge.vertices[corners].mean(axis=0) @ edge.along - (first + last) / 2
-    )
     down = (STANDOFF + STROKE_DIP) * UP
     legs = []
-    for way in (side * edge.along - STROKE * edge.inward, -down, STROKE * edge.inward, down):
+    for way in (-STROKE * edge.inward, -down, STROKE * edge.inward, down):
         if (path := line(arm, command, shifted(arm.tool(command), way))) is None:
             return []
         path[:, -1] = np.linspace(command[-1], shut_width(arm.arm.gripper, edge), len(path))

@@ -10,8 +10,9 @@ from rigfarm_sims.mujoco.elements import add, placed
 # Only the discrete integrator takes a shell's stiffness implicitly.
 OPTIONS = {"integrator": "discrete", "tolerance": "1e-5", "iterations": "30"}
 # A contact is as stiff as what touches is heavy, and a vertex weighs a third of a gram. So it starts soft, as a pile
-# does, which keeps it from chattering, and is a hundred times as stiff 1.5 mm in.
-PILE = {"solref": "0.014 1", "solimp": "0.96 0.9997 0.0015"}
+# does, which keeps it from chattering, and is a hundred times as stiff 1.5 mm in. It is overdamped, so that
+# a falling layer stops on the one below and does not sink into it.
+PILE = {"solref": "0.005 2.5", "solimp": "0.96 0.9997 0.0015"}
 STRETCH, SHEAR = 60.0, 4.0
 """Newtons for each metre of width. Woven cloth shears easily; a sheet that does not kinks like paper."""
 DAMPING = 0.01
