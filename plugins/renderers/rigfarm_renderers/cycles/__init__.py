@@ -57,7 +57,7 @@ class Cycles:
         chosen = parse_settings(Settings, settings)
         with borrowed() as blender:
             _require(blender, chosen)
-            panorama = read_panorama(chosen.room, blender.abilities.hdris)
+            panorama = read_panorama(chosen.room, blender)
         if panorama is None:
             return settings_file(chosen)
         name = f"panorama{Path(chosen.room).suffix.lower()}"

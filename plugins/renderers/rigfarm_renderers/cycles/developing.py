@@ -15,6 +15,8 @@ VIGNETTE = 0.18
 """The share of light that is lost in the corners. A photograph has its own."""
 UNSEEN = 0.015
 """A shadow that takes less than this share of the light is what denoising has left, and spares the photograph."""
+OUTLINE = 0.6
+"""The deviation, in pixels, of the blur of the model's outline over a photograph."""
 
 _LINEAR = np.linspace(0, BRIGHTEST, LEVELS)
 _ROLLED = np.where(_LINEAR < KNEE, _LINEAR, KNEE + (1 - KNEE) * np.tanh((_LINEAR - KNEE) / (1 - KNEE)))
@@ -28,15 +30,23 @@ def develop(channels: Mapping[str, Array], lens: Lens, backdrop: Array | None) -
         pixels = _encoded(light * _vignette(*light.shape[:2]))
     else:
         alpha = lens.bend(np.ascontiguousarray(channels["Combined.A"]), smooth=True).clip(0, 1)
-        drawn = _encoded(light / np.maximum(alpha, 1e-3)[..., None]) * alpha[..., None]
         left = lens.bend(cv2.cvtColor(_layer(channels, "Shadow Catcher"), cv2.COLOR_RGB2GRAY), smooth=True)
-        shade = to_srgb((left / (1 - UNSEEN)).clip(0, 1)).astype(np.float32)
-        pixels = over_backdrop(drawn.round().astype(np.uint8), (1 - alpha) * shade, backdrop)
+        pixels = _over(backdrop, light, alpha, left)
     # Blender 5 renamed the pass.
     labels = channels["IndexOB.X"] if "IndexOB.X" in channels else channels["Object Index.X"]
     mask = labels.round().astype(np.int16) - 1
     depth = np.where(mask >= 0, channels["Depth.Z"], np.float32(np.inf))
     return ArrayPicture(pixels, lens.bend(depth, smooth=False), lens.bend(mask, smooth=False))
+
+
+def _over(backdrop: Array, light: Array, alpha: Array, left: Array) -> Array:
+    """`light` is the model's over black, and `left` the share of the table's light that the model leaves."""
+    # The denoiser does not mend alpha, and a few samples leave outlines ragged.
+    spread, cover = (cv2.GaussianBlur(each, (3, 3), OUTLINE) for each in (light, alpha))
+    color = np.where((cover > 0.99)[..., None], light, spread / np.maximum(cover, 1e-3)[..., None])
+    drawn = (_encoded(color) * cover[..., None]).round().astype(np.uint8)
+    shade = to_srgb((left / (1 - UNSEEN)).clip(0, 1)).astype(np.float32)
+    return over_backdrop(drawn, (1 - cover) * shade, backdrop)
 
 
 def _layer(channels: Mapping[str, Array], name: str) -> Array:

@@ -25,14 +25,14 @@ def find_blender() -> str:
     if importlib.util.find_spec("bpy"):
         return sys.executable
     if found := shutil.which("blender") or shutil.which(_ON_A_MAC):
-        return found
+        return str(Path(found).absolute())
     raise InputError(f"The cycles renderer needs Blender, and none was found. {HOW}")
 
 
 def command(program: str, code: str) -> list[str]:
     """What runs Python code in Blender. Further arguments end up last in its `sys.argv`."""
     if Path(program).name.lower().startswith("python"):
-        return [program, "-P", "-c", code]
+        return [program, "-c", code]
     options = ["--background", "--factory-startup", "-noaudio", "--python-exit-code", "1"]
     return [program, *options, "--python-expr", code, "--"]
 

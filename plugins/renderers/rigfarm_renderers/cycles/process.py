@@ -95,6 +95,7 @@ class _Process:
                 stdout=subprocess.DEVNULL,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
+                cwd=folder,
                 env=environment(program) | {"TMPDIR": str(folder)},
                 start_new_session=True,
             )

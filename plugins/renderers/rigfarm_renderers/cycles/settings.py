@@ -12,7 +12,7 @@ DRAWN, ANY = "drawn", "any"
 class Settings(Data):
     """They are fixed once for a farm."""
 
-    samples: int = Field(default=4, ge=1, le=4096)
+    samples: int = Field(default=2, ge=1, le=4096)
     """Paths for each pixel."""
     bounces: int = Field(default=2, ge=1, le=16)
     denoise: Literal["fast", "best", "none"] = "fast"

@@ -84,6 +84,7 @@ class Shoot:
             "key": lighting.key.model_dump(),
             "fill": lighting.fill.model_dump(),
             "ambient": lighting.ambient,
+            "level": lighting.level,
             "tint": lighting.tint.tolist(),
             "centre": self._props.world_from_link[0, self._props.table_link, :3, 3].tolist(),
         }

@@ -1,4 +1,4 @@
-"""MuJoCo's own OpenGL renderer. It is given triangles and poses, never physics, so it draws any simulator's rollouts."""
+"""MuJoCo's own OpenGL renderer. It is given triangles and poses, so it draws any simulator's rollouts."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -17,7 +17,7 @@ class Settings(Data):
     """What `--set` may change."""
 
     samples: int = Field(default=1, ge=1, le=8)
-    """Of each pixel, which smooth edges. Four are nearly free on a GPU, and cost two and a half times as much on Mesa."""
+    """Of each pixel, which smooth edges. On Mesa, four cost more than twice as much as one."""
     shadow_size: int = Field(default=1024, ge=256, le=8192)
     """Texels a side of the shadow map."""
     detail: float = Field(default=0.0004, ge=0, le=0.002)

@@ -8,7 +8,7 @@ from rigfarm.model import Floats
 from rigfarm.optics import Lighting
 
 GAMMA = 2.2
-EVEN = 0.68
+EVEN = 0.75
 """The share of the room's light that comes from all sides. The rest comes from above, and shows shape in shadow."""
 LOWEST = 0.2
 """The sine of the elevation below which a lamp is no longer made stronger to light the table as much."""

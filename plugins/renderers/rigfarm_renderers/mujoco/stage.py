@@ -1,5 +1,6 @@
 """One episode in MuJoCo's renderer. Its scene is written directly, with no kinematics."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +14,12 @@ from rigfarm_renderers.mujoco.lamps import Lamp
 from rigfarm_renderers.mujoco.model import build_model, fill_mesh
 from rigfarm_renderers.mujoco.opengl import new_context
 
-NEAR, FAR = 0.005, 40.0
-"""Metres from a camera between which things are drawn."""
+NEAR, FAR = 0.005, 40.0 if sys.platform == "darwin" else 2500.0
+"""Metres from a camera between which things are drawn.
+
+MuJoCo's shadows are biased by a share of `FAR`, which is the only way to keep speckles out of hollows. This gives
+0.6 mm. Apple's OpenGL gets a larger share.
+"""
 WIDEST_SHADOW = 2.5
 """Metres from the middle of the action beyond which nothing casts a shadow, so that the map stays fine."""
 

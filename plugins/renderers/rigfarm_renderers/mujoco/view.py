@@ -89,5 +89,6 @@ def _paint(prop: Prop, paint: Floats) -> Floats:
         return np.array([*to_srgb(paint[:3]) / 256, 0, 256])
     # Highlights are worked out at vertices, and the scenery has too few.
     gloss = paint[3] if prop.role == "model" else 0
-    highlight = gloss * (1 - np.clip(material.roughness, 0, 1)) * (0.5 + material.metallic)
-    return np.array([*to_srgb(paint[:3] + gloss * MIRRORED), highlight, 0])
+    roughness, metallic = np.clip([material.roughness, material.metallic], 0, 1)
+    color = to_srgb(paint[:3] * (1 - 0.4 * metallic) + gloss * MIRRORED)
+    return np.array([*color, gloss * (1 - roughness) ** 2 * (0.4 + 0.4 * metallic), 0])

@@ -16,10 +16,14 @@ from .wire import Message
 
 DISTANCE = 2.2
 """Metres from the middle of the action to the soft box."""
-PEAK = 5.0
+PEAK = 7.0
 """How many times its mean the HDRI may be in any direction."""
-EVEN = 0.25
+EVEN = 0.15
 """The share of the room's light that comes from all sides alike, so that no side of anything is black."""
+LOW = 0.4
+"""The share of its light that the HDRI keeps at the horizon and below: a workroom is lit from its ceiling."""
+WALLS = 0.3
+"""The brightness at which cameras see the lighter parts of the HDRI's horizon, against a white table's."""
 WIDTH = 256
 """Of the HDRI as a light."""
 FOCUS = 6
@@ -48,14 +52,12 @@ def add_key(scene: Any, request: Message) -> None:
 
 def add_world(scene: Any, request: Message, folder: Path) -> None:
     """The HDRI gives level white the ambient light, in the lamps' colour. Cameras see it with its own colours."""
-    path = hdri_folder() / request["hdri"]
-    if "panorama" in request:
-        path = folder / f"panorama{path.suffix}"
-        path.write_bytes(request["panorama"].tobytes())
-    hdri = _read(path, request["hdri_turn"])
+    hdri = read_hdri(request, folder)
+    hdri = np.roll(hdri, round(request["hdri_turn"] * hdri.shape[1]), axis=1)
     ways, areas = _directions(WIDTH)
     level = np.maximum(ways[..., 2], 0) * areas / np.pi
-    room, exposure = _tamed(_shrunk(hdri, WIDTH), level)
+    small = _shrunk(hdri, WIDTH)
+    room = _tamed(small * (LOW + (1 - LOW) * np.maximum(ways[..., 2:], 0)), level)
     fill = np.maximum(ways @ request["fill"]["direction"], 0) ** FOCUS * (FOCUS + 2) / 2
     light = request["ambient"] * (EVEN + (1 - EVEN) * room) + request["fill"]["strength"] * fill[..., None]
     scene.world = bpy.data.worlds.new("room")
@@ -63,7 +65,8 @@ def add_world(scene: Any, request: Message, folder: Path) -> None:
     tree = emptied(scene.world)
     shader = _background(tree, light * request["tint"])
     if request["hdri_seen"]:
-        view = _background(tree, hdri * exposure * request["ambient"] * request["tint"])
+        walls = np.quantile((small @ LUMA)[np.abs(ways[..., 2] + 0.2) < 0.5], 0.75) + 1e-6
+        view = _background(tree, hdri * (WALLS * request["level"] / walls) * request["tint"])
         shader = add_node(
             tree, "MixShader", add_node(tree, "LightPath").outputs["Is Camera Ray"], shader, view
         ).outputs[0]
@@ -75,16 +78,19 @@ def _background(tree: Any, pixels: Any) -> Any:
     return add_node(tree, "Background", texture.outputs[0]).outputs[0]
 
 
-def _read(path: Path, turn: float) -> Any:
-    """Linear RGB, bottom row first, turned about z by a share of a circle."""
+def read_hdri(request: Message, folder: Path) -> Any:
+    """Linear RGB, bottom row first: one of Blender's own by its file's name, or the file that came with the request."""
+    path = hdri_folder() / request["hdri"]
+    if "panorama" in request:
+        path = folder / f"panorama{path.suffix}"
+        path.write_bytes(request["panorama"].tobytes())
     image = bpy.data.images.load(str(path))
     width, height = image.size
-    if not width:
-        raise ValueError("the room's panorama cannot be read as an image")
-    pixels = np.empty((height, width, image.channels), np.float32)
-    image.pixels.foreach_get(pixels.ravel())
+    pixels = np.empty((height, width, 4), np.float32)
+    if pixels.size:
+        image.pixels.foreach_get(pixels.ravel())
     bpy.data.images.remove(image)
-    return np.roll(np.nan_to_num(pixels[..., :3]).clip(0, 1e6), round(turn * width), axis=1)
+    return np.nan_to_num(pixels[..., :3]).clip(0, 1e6)
 
 
 def _shrunk(pixels: Any, width: int) -> Any:
@@ -104,11 +110,10 @@ def _directions(width: int) -> tuple[Any, Any]:
     return ways, out * (2 * np.pi / width) ** 2
 
 
-def _tamed(pixels: Any, level: Any) -> tuple[Any, float]:
-    """Without its peaks, and balanced so that it lights level white to (1, 1, 1); and the gain that this took."""
+def _tamed(pixels: Any, level: Any) -> Any:
+    """Without its peaks, and balanced so that it lights level white to (1, 1, 1)."""
     pixels = pixels + 1e-6
     for _ in range(4):
         luma = pixels @ LUMA
         pixels = pixels * np.minimum(PEAK * (luma * level).sum() / luma, 1)[..., None]
-    white = (pixels * level[..., None]).sum(axis=(0, 1))
-    return pixels / white, float(1 / (white @ LUMA))
+    return pixels / (pixels * level[..., None]).sum(axis=(0, 1))

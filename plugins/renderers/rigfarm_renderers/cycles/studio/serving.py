@@ -21,10 +21,11 @@ def main() -> None:
     from .stage import Stage
 
     stage = Stage(folder)
+    handlers = {"describe": stage.describe, "measure": stage.measure, "build": stage.build, "draw": stage.draw}
     while True:
         request = requests.get()
         try:
-            answer = {"describe": stage.describe, "build": stage.build, "draw": stage.draw}[request["do"]](request)
+            answer = handlers[request["do"]](request)
         except Exception:
             answer = {"error": traceback.format_exc().rstrip()}
         send(connection, answer)

@@ -35,6 +35,10 @@ class Stage:
             "hdris": sorted(path.stem for path in lights.hdri_folder().glob("*.exr")),
         }
 
+    def measure(self, request: Message) -> Message:
+        """The height and width of an HDRI, which are zero if it cannot be read."""
+        return {"shape": lights.read_hdri(request, self._picture.parent).shape[:2]}
+
     def build(self, request: Message) -> Message:
         """Put an episode in the place of the last."""
         scene, data = bpy.context.scene, bpy.data
