@@ -26,7 +26,7 @@ class Take:
     cameras: tuple = ("cam_high", "cam_left_wrist")
     shade: int = 0
     fps: int = 30
-    instruction: str = "Pose la tasse, s’il te plaît."
+    instruction: str = "Pose la tasse à côté."
 
     def but(self, **changes):
         return replace(self, **changes)

@@ -78,7 +78,7 @@ def test_an_end_effector_action_leads_back_to_its_joints(rig_of, seed):
         ("{order: [joint1]}", "Missing: joint2"),
         ("{order: [joint1, joint1]}", "given twice"),
         ("{gripper: {closed: 1, open: 1}}", "must differ"),
-        ("{angles: degrees}", "'rad' or 'deg'"),
+        ("{angles: degrees}", "'rad', 'deg', "),
         ("{action: end_effector, each: {eef_x: {range: [0, 1]}}}", "no limits"),
     ],
 )

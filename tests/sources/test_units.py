@@ -116,7 +116,10 @@ def test_actions_that_are_no_commands_are_not_taken_for_such(kind, piper_dual):
 def test_a_wrong_rig_is_named(piper_dual):
     truth = take()
     with pytest.raises(InputError, match=r"set: episode 0: 14 values a frame.* has 7.*--arms 2"):
-        decode(log_of(truth), piper_dual.but(arms=piper_dual.arms[:1], state_channels=piper_dual.state_channels[:7]))
+        decode(
+            log_of(truth.but(names=None)),
+            piper_dual.but(arms=piper_dual.arms[:1], state_channels=piper_dual.state_channels[:7]),
+        )
     with pytest.raises(InputError, match=r"left_joint2 is -1\.\d+ in frame 0, .* Is this the robot that was recorded"):
         decode(log_of(truth.scaled(-1)), piper_dual)
     poses = [f"{side}.{axis}" for side in "lr" for axis in ("x", "y", "z", "roll", "pitch", "yaw", "gripper")]

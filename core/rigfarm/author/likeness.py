@@ -22,6 +22,8 @@ BEARINGS = (0.0, -0.8, 0.8, -1.5, 1.5)
 CLEARANCE = 0.012
 STOP_MARGIN = 0.03
 """Radians that a home pose keeps from a joint's stop."""
+ELBOW_ROOM = 0.06
+"""Radians by which each joint of a home pose can turn without a collision."""
 NOTICEABLE = 0.05
 
 
@@ -72,12 +74,20 @@ def _clear_start(rig: Rig, arm: Arm, start: Floats) -> Floats:
     margin = np.minimum(STOP_MARGIN, (kinematics.upper - kinematics.lower) / 20)
     start = np.clip(start, kinematics.lower + margin, kinematics.upper - margin)
     size = kinematics.size
+
+    def clear(joints: Floats) -> bool:
+        # With room to stir, and with a straight way to the pose that is known to work.
+        stirred = np.clip(
+            joints + ELBOW_ROOM * np.vstack([np.eye(size), -np.eye(size)]), kinematics.lower, kinematics.upper
+        )
+        path = np.vstack([joints, stirred, np.linspace(joints, arm.home, 30)])
+        return stage.clear(arm.name, np.hstack([path, np.tile(kinematics.home[size:], (len(path), 1))]), CLEARANCE)
+
     moved = [*combinations(range(size), 1), *combinations(range(size), 2), range(size)]
-    for reach in np.arange(0, np.pi, STOP_MARGIN):
+    for reach in np.arange(0, np.pi, ELBOW_ROOM):
         for some in moved:
             joints: Floats = start + np.clip(arm.home - start, -reach, reach) * np.isin(range(size), some)
-            stage.put(arm.name, np.concatenate([joints, kinematics.home[size:]]))
-            if not stage.hit(arm.name, CLEARANCE):
+            if clear(joints):
                 return joints
     return np.array(arm.home)
 

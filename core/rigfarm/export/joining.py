@@ -13,7 +13,7 @@ import numpy as np
 
 from rigfarm.errors import InputError
 from rigfarm.export.dataset import Episode, Recorded, spec_of
-from rigfarm.model import Array, Behaviour, Channel, Floats, Recording, Rig, joints_of
+from rigfarm.model import Array, Behaviour, Channel, Dialect, Floats, Recording, Rig, joints_of
 from rigfarm.model.conventions import channels_of
 from rigfarm.model.decoding.actions import next_states
 from rigfarm.model.decoding.columns import fingers_of
@@ -30,6 +30,8 @@ class Joining:
     def __init__(
         self, source: Source, path: Path, rig: Rig, sizes: Mapping[str, tuple[int, int]], instruction: str
     ) -> None:
+        # A Scene's joint offsets lie between the true joints and the readings. Both sides' rows here are readings.
+        rig = Behaviour(dialect=Dialect(rate=rig.rate, channels=rig.conventions, dataset=rig.dataset)).applied(rig)
         self._source, self._path, self._farms, self._instruction = source, path, rig, instruction
         first = source.read(path, rig, None)
         self.numbers = first.episodes
@@ -79,8 +81,8 @@ class Joining:
         if recording.logged and recording.dialect:
             state, action = channels_of(recording.dialect.channels, rig.arms, joints_of(rig.links))
             return (
-                _converted(recording.logged.state, state, rig.state_channels, trust_units=True),
-                _converted(recording.logged.action, action, rig.action_channels, trust_units=True),
+                _converted(recording.logged.state, state, rig.state_channels),
+                _converted(recording.logged.action, action, rig.action_channels),
             )
         readings, commands = _by_source(recording, rig)
         if missing := [c.name for c in (*rig.state_channels, *rig.action_channels) if c.source not in readings]:
@@ -110,14 +112,13 @@ def _shared_cameras(recording: Recording, sizes: Mapping[str, tuple[int, int]]) 
     return shared
 
 
-def _converted(rows: Array, given: Sequence[Channel], wanted: Sequence[Channel], trust_units: bool = False) -> Array:
-    """With `trust_units`, a column that has the unit stays as it is, whatever was guessed of its motor."""
+def _converted(rows: Array, given: Sequence[Channel], wanted: Sequence[Channel]) -> Array:
+    """A column that has the unit stays as it is, whatever was guessed of its motor."""
     places = {channel.source: place for place, channel in enumerate(given)}
     columns = []
     for channel in wanted:
         old, column = given[places[channel.source]], rows[:, places[channel.source]]
-        same = old.unit == channel.unit if trust_units else old.but(name=channel.name) == channel
-        columns.append(column if same else channel.encode(old.decode(column)))
+        columns.append(column if old.unit == channel.unit else channel.encode(old.decode(column)))
     return np.column_stack(columns)
 
 

@@ -1,5 +1,6 @@
 """Clips as MP4 files that training code can seek in."""
 
+import math
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -50,7 +51,9 @@ class _Encoder:
         # SVT-AV1 prints a page for each file unless this says otherwise.
         os.environ.setdefault("SVT_LOG", "1")
         self._path, self._frames, self._histogram = path, 0, np.zeros((3, 256), np.int64)
-        options = {"movflags": "+faststart", "fflags": "+bitexact", "video_track_timescale": str(fps * 512)}
+        # FFmpeg's own choice. LeRobot's merge strings files together, which works only if their clocks tick alike.
+        timescale = fps << max(math.ceil(math.log2(10_000 / fps)), 0)
+        options = {"movflags": "+faststart", "fflags": "+bitexact", "video_track_timescale": str(timescale)}
         self._container = av.open(str(path), "w", format="mp4", options=options)
         encoder, settings = ENCODERS[format]
         self._stream = cast("av.VideoStream", self._container.add_stream(encoder, rate=fps, options=settings))

@@ -13,8 +13,8 @@ NOTICES: dict[Kind, str] = {
     "same state": "The actions are copies of the state, so they show nothing of how the servos follow.",
     "deltas": "The actions are changes from the state. A farm's datasets will hold theirs so too.",
     "other": (
-        "The actions are neither targets nor changes of these joints, so they are not used. A farm's are joint targets, "
-        "and `export --with` puts the next state in the place of these. If they are the flange's pose, "
+        "The actions are neither targets nor changes of these joints, so they are not used. A farm's are joint "
+        "targets, and `export --with` puts the next state in the place of these. If they are the flange's pose, "
         "set `channels.action: end_effector` in the rig."
     ),
 }
