@@ -20,6 +20,7 @@ from rigfarm.model import (
     random_stream,
     transform,
 )
+from rigfarm.model.scene_lamp import SceneLamp
 from rigfarm.optics import room
 from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Lighting, Pattern
 from rigfarm.optics.look import Look
@@ -32,6 +33,8 @@ from rigfarm.optics.workcell import Workcell
 FIXED_OFFSET = (0.01, np.radians(1.0))
 CARRIED_OFFSET = (0.002, np.radians(0.7))
 """The most that `random` moves a camera along, and turns it about, each of its axes."""
+LABORATORY = SceneLamp(azimuth=0.6, elevation=1.2, softness=0.2, share=0.42)
+"""The diffuse light that is assumed where a Scene knows of no lamp."""
 
 
 class _Style(NamedTuple):
@@ -199,7 +202,7 @@ def _finish(rng: Generator, pattern: Pattern) -> Finish:
 
 
 def _real_style(cell: Workcell) -> _Style:
-    """A room and a table in the photographs' colours, under the diffuse light of a laboratory."""
+    """A room and a table in the photographs' colours, under the real light."""
     pixels = np.concatenate([plate.pixels[::8, ::8].reshape(-1, 3) for plate in cell.plates.values()]) / 255
     bands = np.array_split(pixels[np.argsort(pixels.sum(axis=1), kind="stable")], min(5, len(pixels)))
     palette = [rounded(np.median(band, axis=0)) for band in bands]
@@ -210,5 +213,12 @@ def _real_style(cell: Workcell) -> _Style:
         floor=Finish(pattern="laminate", color=rounded(floor), accent=rounded(0.8 * floor), period=1.6),
         wall=_plaster(palette[-len(palette) // 3]),
         palette=palette,
-        lighting=Lighting(key=lamp_at(0.6, 1.2, 0.45, 0.16), fill=lamp_at(-2.4, 0.5, 0.16), ambient=0.5),
+        lighting=_real_lighting(cell.lamp or LABORATORY),
     )
+
+
+def _real_lighting(lamp: SceneLamp) -> Lighting:
+    """Light that comes to 1 on the table, since photographs are drawn as they are."""
+    key = lamp_at(lamp.azimuth, lamp.elevation, lamp.share / np.sin(lamp.elevation), lamp.softness)
+    fill = lamp_at(lamp.azimuth + 3.3, 0.5, 0.28 * (1 - lamp.share))
+    return Lighting(key=key, fill=fill, ambient=round(1 - lamp.share - fill.strength * fill.direction[2], 3))

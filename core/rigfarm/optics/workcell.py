@@ -28,7 +28,7 @@ class Workcell:
         fixed = {name: each for name, each in scene.cameras.items() if each.fixed and name in rig.cameras}
         self.plates: dict[str, Image] = {name: each.plate for name, each in fixed.items() if each.plate}
         self.table_known = scene.table.provenance["height"].label in ("measured", "fitted")
-        self.top = scene.table.texture
+        self.top, self.lamp = scene.table.texture, scene.lamp
 
     @cached_property
     def tables(self) -> dict[str, PhotographedTable]:
