@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from renderers.benches import camera, rollout_of, styled
-from rigfarm.ground.lamp import fit_lamp
+from rigfarm.ground.tabletop.lamp import fit_lamp
 from rigfarm.ground.tabletop.views import read_views
 from rigfarm.ground.workcell import Workcell
 from rigfarm.model import EpisodeModel, RecordedArm, RecordedCamera, Recording, SceneCamera

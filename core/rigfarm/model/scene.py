@@ -15,6 +15,7 @@ from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
 from rigfarm.model.provenance import Provenance, completed
 from rigfarm.model.rig import Rig
 from rigfarm.model.scene_frames import Reference, UsedFrames
+from rigfarm.model.scene_lamp import SceneLamp
 from rigfarm.model.scene_table import SceneObject, SceneTable
 
 ROUNDING = 0.01
@@ -100,6 +101,8 @@ class Scene(Data):
     table: SceneTable = SceneTable()
     objects: tuple[SceneObject, ...] = ()
     """What stands on the table."""
+    lamp: SceneLamp | None = None
+    """What casts the shadows."""
     behaviour: Behaviour | None = None
     """How the real robot follows its commands."""
     references: tuple[Reference, ...] = ()

@@ -9,6 +9,8 @@ from rigfarm.model import Camera, Provenance, Rig, Scene, Vec2, random_stream, t
 from rigfarm.simulate.staging import headroom
 
 LEAST_FRICTION, LEAST_TEMPO, LEAST_ZOOM = 0.05, 0.1, 0.5
+UNSEEN_RISE = 0.003
+"""Metres by which a table may be off the one in a plate: a pixel or two."""
 
 
 class Doubts:
@@ -25,7 +27,10 @@ class Doubts:
 
     def _with_table(self, rig: Rig) -> Rig:
         table, origins = rig.table, self._scene.table.provenance
-        rise = self._offset("table.height", origins["height"], "m", (-math.inf, headroom(rig)))
+        # Plates cannot contradict a height that they did not determine. One that they did must stay where they show it.
+        shown = origins["height"].label == "fitted" and any(each.plate for each in self._scene.cameras.values())
+        most = UNSEEN_RISE if shown else math.inf
+        rise = self._offset("table.height", origins["height"], "m", (-most, min(most, headroom(rig))))
         grip = self._offset("table.friction", origins.get("friction"), None, (LEAST_FRICTION - table.friction, 2))
         return rig.but(table=table.but(height=table.height + rise, friction=table.friction + grip))
 

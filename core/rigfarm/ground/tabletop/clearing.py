@@ -40,15 +40,17 @@ def clear_plate(
     top = np.sum([nothing, *(each.top for each in surfaces)], axis=0) > len(surfaces) / 2
     inner = ~grown(~top, 5)
     shadeable = inner & ~np.any([nothing, *(views[0].outline(points) for points in mounts)], axis=0)
-    covers = []
-    for view, image in zip(views, images, strict=True):
-        cover = view.hidden.copy()
+    covers = np.array([view.hidden for view in views])
+    for cover, view in zip(covers, views, strict=True):
         if surface := by_frame.get(view.frame):
             cover |= _passing(surface, sometimes_bare, shadeable)
-        for solid in solids:
-            cover |= _object_cover(view, surface, solid)
-        covers.append(scaled(cover, image.shape))
-    return make_plate(images, covers, partial(patched, top=scaled(inner, images[0].shape)))
+    for solid in solids:
+        own = np.array([_object_cover(view, by_frame.get(view.frame), solid, inner) for view in views])
+        there = own.any(axis=(1, 2))
+        # Or the one frame in which least of its shadow was found would be all that the plate has of that place.
+        covers[there] |= own[there] | (own.sum(axis=0) > there.sum() / 3)
+    covered = [scaled(cover, images[0].shape) for cover in covers]
+    return make_plate(images, covered, partial(patched, top=scaled(inner, images[0].shape)))
 
 
 def _passing(surface: Surface, sometimes_bare: Array, shadeable: Array) -> Array:
@@ -60,7 +62,7 @@ def _passing(surface: Surface, sometimes_bare: Array, shadeable: Array) -> Array
     return grown(passing, 4)
 
 
-def _object_cover(view: View, surface: Surface | None, solid: Solid) -> Array:
+def _object_cover(view: View, surface: Surface | None, solid: Solid, inner: Array) -> Array:
     """An object and its shadow, unless it has left."""
     outline = view.outline(solid.points(view.name))
     if not outline.any() or (surface and surface.bare[outline].mean() > 0.9):
@@ -69,7 +71,6 @@ def _object_cover(view: View, surface: Surface | None, solid: Solid) -> Array:
     if surface:
         # Nearer the object than its shadow can be, anything that is not table is a part that the outline missed.
         near = (surface.shade & (away < SHADOW * width)) | (surface.things & (away < 0.5 * width))
-        inner = ~grown(~surface.top, 5)
         away = distance_to(touching(outline | (opened(near, 3) & inner), outline))
     return away <= HALO * width + 2
 

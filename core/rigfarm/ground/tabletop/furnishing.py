@@ -12,6 +12,7 @@ from rigfarm.ground.tabletop.extent import clear_of, with_extent
 from rigfarm.ground.tabletop.finding import Room
 from rigfarm.ground.tabletop.forms import FORMS
 from rigfarm.ground.tabletop.height import Level
+from rigfarm.ground.tabletop.lamp import fit_lamp
 from rigfarm.ground.tabletop.motions import Motion
 from rigfarm.ground.tabletop.solids import Solid
 from rigfarm.ground.tabletop.surface import find_surfaces
@@ -63,6 +64,7 @@ def furnish(cell: Workcell, say: Callable[[str], None], points: Floats | None = 
         cameras=cameras,
         table=table,
         objects=tuple(merged(episodes)),
+        lamp=fit_lamp(cell, [each for name, each in survey.views.items() if cameras[name].fixed], table),
         references=tuple(
             Reference(
                 progress=round(frame / max(moments[-1], 1), 4),

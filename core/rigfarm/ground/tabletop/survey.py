@@ -17,7 +17,7 @@ from rigfarm.model import Floats
 
 SCATTER = 0.14
 """Times the reach: how far from under the tools the table is sampled."""
-SURE = 0.004
+SURE = 0.007
 """Metres of error in the table's height that are not worth more work."""
 SWEPT_VIEWS, FEET = 6, 5
 

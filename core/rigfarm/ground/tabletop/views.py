@@ -55,11 +55,13 @@ class View:
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """The pixels (... x 2) and depths of points in the world. What is behind the camera is far outside."""
         camera_from_world, ((fx, _, cx), (_, fy, cy), _) = self._camera_from_world, self.camera.K
-        local = (points.reshape(-1, 3) @ camera_from_world[:3, :3].T + camera_from_world[:3, 3]).reshape(points.shape)
-        rays = local[..., :2] / np.maximum(local[..., 2:], 1e-6)
+        x, y, depths = camera_from_world[:3, :3] @ points.reshape(-1, 3).T + camera_from_world[:3, 3:]
+        ahead = np.maximum(depths, 1e-6)
+        x, y = x / ahead, y / ahead
         if any(self.camera.distortion):
-            rays = _distorted(rays, self.camera)
-        return rays * (fx, fy) + (cx, cy), local[..., 2]
+            x, y = _distorted(np.column_stack([x, y]), self.camera).T
+        pixels = np.column_stack([fx * x + cx, fy * y + cy])
+        return pixels.reshape(*points.shape[:-1], 2), depths.reshape(points.shape[:-1])
 
     def sees(self, points: Floats) -> tuple[Array, Array, Array]:
         """Whether each point is in the picture and clear of the robots, and the row and column of its pixel."""
