@@ -8,12 +8,12 @@ from rigfarm.api.arguments import Where, installed
 from rigfarm.api.calibrating import calibrate
 from rigfarm.api.comparing import compare
 from rigfarm.api.exporting import export
-from rigfarm.api.farming import render, run
+from rigfarm.api.farming import render, run, verify
 from rigfarm.api.requests import answer_request, read_request, wait_for_requests
 from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm.comparison.results import Compared, Comparison
-from rigfarm.farm.results import ExportResult, Progress, RunResult
+from rigfarm.farm.results import EpisodeVerdict, ExportResult, Progress, RunResult, VerifyResult
 from rigfarm.installation import Check, Diagnosis, Listing
 
 __all__ = [
@@ -21,12 +21,14 @@ __all__ = [
     "Compared",
     "Comparison",
     "Diagnosis",
+    "EpisodeVerdict",
     "ExportResult",
     "InputError",
     "Listing",
     "Progress",
     "RigfarmError",
     "RunResult",
+    "VerifyResult",
     "Where",
     "answer_request",
     "calibrate",
@@ -41,6 +43,7 @@ __all__ = [
     "render",
     "rig_schema",
     "run",
+    "verify",
     "wait_for_requests",
 ]
 
