@@ -78,13 +78,18 @@ def _take(stage: Stage, name: str, grasp: Grasp) -> Taking | str:
 
 
 def drawing_back(
-    stage: Stage, name: str, command: Floats, approach: Floats, but: tuple[str, ...] = ()
+    stage: Stage,
+    name: str,
+    command: Floats,
+    approach: Floats,
+    but: tuple[str, ...] = (),
+    standoffs: tuple[float, ...] = STANDOFFS,
 ) -> Floats | None:
     """The commands that take an empty hand straight back, to where it is clear even of the objects in `but`."""
     arm, trial = stage.arms[name], stage.copy()
     trial.held.pop(name, None)
     tool = arm.tool(command)
-    for standoff in STANDOFFS:
+    for standoff in standoffs:
         path = line(arm, command, shifted(tool, -standoff * tool[:3, :3] @ approach))
         if path is not None and trial.clear(name, path, MARGIN, but=but) and not trial.hit(name, MARGIN):
             return path

@@ -10,6 +10,7 @@ import numpy as np
 from rigfarm.expert.skills.carrying import Pick, Place
 from rigfarm.model import Floats, invert
 from rigfarm.motion.grasps import Grasp
+from rigfarm.motion.handles import drawing_back
 from rigfarm.motion.kinematics import pose_error
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
@@ -50,8 +51,9 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
             pose.grasp.approach,
         )
         closed = with_fingers(stage, name, pose.command, pose.grasp.closed)
-        way_in, lift = _way_in(stage, name, pose), _lift(stage, name, closed, held, over)
-        if way_in is None or lift is None:
+        way_out = drawing_back(stage, name, pose.command, pose.grasp.approach, standoffs=STANDOFFS)
+        lift = _lift(stage, name, closed, held, over)
+        if way_out is None or lift is None:
             refusals["no room to close in and lift"] += 1
             continue
         if destination and not _can_deliver(*destination, lift[-1], held):
@@ -60,8 +62,8 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
                 break
             continue
         yield [
-            *travel(stage, name, way_in[0], "reach"),
-            Leg("approach", way_in, CAREFUL_SPEED),
+            *travel(stage, name, way_out[-1], "reach"),
+            Leg("approach", way_out[::-1], CAREFUL_SPEED),
             Leg("grasp", np.array([pose.command, closed]), flows=False, touches=(thing,)),
             Leg("lift", lift, flows=False, held=held, grounded=True),
         ]
@@ -108,16 +110,6 @@ def _take(stage: Stage, name: str, grasp: Grasp) -> _Pose | str:
             return _Pose(grasp, command)
         refusal = "the arm does not fit"
     return refusal
-
-
-def _way_in(stage: Stage, name: str, pose: _Pose) -> Floats | None:
-    arm, trial = stage.arms[name], stage.copy()
-    tool = arm.tool(pose.command)
-    for standoff in STANDOFFS:
-        path = line(arm, pose.command, shifted(tool, -standoff * tool[:3, :3] @ pose.grasp.approach))
-        if path is not None and trial.clear(name, path, MARGIN):
-            return path[::-1]
-    return None
 
 
 def _lift(stage: Stage, name: str, closed: Floats, held: Held, over: float) -> Floats | None:

@@ -37,7 +37,8 @@ def lift(rig: Rig, arm: Arm, item: Item, simulator: Simulator) -> Finding:
     if trials:
         return _failure(min(trials, key=lambda trial: trial.slip), load, grip, stronger)
     if arm.hand:
-        return Finding(False, f"the hand is too weak or does not fit: no grasp lifts {load}", stronger)
+        causes = "the hand is too weak, does not fit, or does not hold still in this simulator"
+        return Finding(False, f"no grasp lifts {load}: {causes}", f"{stronger} Or try another --sim.")
     return Finding(False, "the jaws do not fit between it and the table", "Make it taller, or use a finer gripper.")
 
 
