@@ -29,7 +29,8 @@ class Shoot:
         appearance = props.appearance
         self._lenses = {name: Lens(camera) for name, camera in appearance.cameras.items()}
         self._paints = {name: props.paints(name) for name in appearance.cameras}
-        self._backdrops = {name: backdrop(props.table, appearance, name) for name in appearance.plates}
+        plated = appearance.cameras.keys() & appearance.plates.keys()
+        self._backdrops = {name: backdrop(props.table, appearance, name) for name in plated}
         self._shapes: dict[int, Array] = {}
         self._unsent: set[int] = set()
         self._step, self._built, self._deaths = 0, False, 0

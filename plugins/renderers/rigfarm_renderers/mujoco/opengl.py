@@ -1,29 +1,42 @@
 """An OpenGL context with no screen.
 
 MuJoCo reads `MUJOCO_GL` once, when it is imported, which a simulator may have done long ago. Its contexts are
-therefore taken from their own modules, and the first that works is kept.
+therefore taken from their own modules.
 """
 
 import ctypes.util
 import importlib
 import os
+import subprocess
 import sys
 from functools import cache
 from typing import Any
 
 from rigfarm.errors import InputError
 
-_PACKAGES = {
-    "egl": "sudo apt install libegl1 libopengl0 libgl1-mesa-dri (on Fedora: mesa-libEGL mesa-dri-drivers)",
-    "osmesa": "sudo apt install libosmesa6 (on Fedora: mesa-libOSMesa)",
-}
 _LIBRARIES = {"egl": "EGL", "osmesa": "OSMesa"}
+_PACKAGES = {"egl": "libegl1 libopengl0 libgl1-mesa-dri", "osmesa": "libosmesa6"}
+"""Debian's and Ubuntu's."""
 _PLATFORM = "PYOPENGL_PLATFORM"
+PATIENCE = 120
+"""Seconds that a driver has to make a context."""
 
 
 def new_context() -> Any:
     """One of MuJoCo's `GLContext`s. Raises `InputError`, which names the missing package, if none can be made."""
-    return _context(_backend())
+    backend, platform = _backend(), os.environ.get(_PLATFORM)
+    # Mesa would start a thread for each core in each of a farm's workers.
+    if os.environ.get("OMP_NUM_THREADS") == "1":
+        os.environ.setdefault("LP_NUM_THREADS", "0")
+    try:
+        # MuJoCo draws into buffers of its own, so the context's size does not matter.
+        return importlib.import_module(f"mujoco.{backend}").GLContext(16, 16)
+    except Exception as error:
+        raise InputError(_explained(backend, error)) from None
+    finally:
+        # MuJoCo sets it, and it would then decide for every process that this one starts.
+        if platform is None:
+            os.environ.pop(_PLATFORM, None)
 
 
 @cache
@@ -38,55 +51,34 @@ def describe() -> str:
         context.free()
 
 
-def _context(backend: str) -> Any:
-    # MuJoCo draws into buffers of its own, so the context's size does not matter.
-    return importlib.import_module(f"mujoco.{backend}").GLContext(16, 16)
-
-
-def _candidates() -> list[str]:
-    if sys.platform != "linux":
-        return ["cgl" if sys.platform == "darwin" else "glfw"]
-    for variable in (_PLATFORM, "MUJOCO_GL"):
-        if (wanted := os.environ.get(variable, "").strip().lower()) in _PACKAGES:
-            return [wanted]
-    return list(_PACKAGES)
-
-
 @cache
 def _backend() -> str:
-    # Mesa would start a thread for each core in each of a farm's workers.
-    if os.environ.get("OMP_NUM_THREADS") == "1":
-        os.environ.setdefault("LP_NUM_THREADS", "0")
-    problems = {}
-    for backend in _candidates():
-        modules, platform = set(sys.modules), os.environ.get(_PLATFORM)
-        try:
-            _context(backend).free()
-            return backend
-        except Exception as error:
-            problems[backend] = _cause(backend, error)
-            _forget(set(sys.modules) - modules, backend)
-        finally:
-            # Left set, it would decide for every process that this one starts.
-            if platform is None:
-                os.environ.pop(_PLATFORM, None)
-    causes = "; ".join(f"{backend}: {problem}" for backend, problem in problems.items())
-    ways = [f"run `{_PACKAGES[backend]}`" for backend in problems if backend in _PACKAGES][:1]
-    if len(problems) == 1 and ways:
-        ways.append(f"unset MUJOCO_GL and {_PLATFORM}")
-    way_out = ", or ".join([*ways, "use --renderer raster, which needs none"])
-    raise InputError(f"The mujoco renderer has no OpenGL ({causes}). To go on, {way_out}.")
+    """The user's choice; else EGL, which reaches GPUs, unless it fails and there is OSMesa."""
+    if sys.platform != "linux":
+        return "cgl" if sys.platform == "darwin" else "glfw"
+    for variable in (_PLATFORM, "MUJOCO_GL"):
+        if (wanted := os.environ.get(variable, "").strip().lower()) in _LIBRARIES:
+            return wanted
+    return "osmesa" if _installed("osmesa") and not _egl_works() else "egl"
 
 
-def _cause(backend: str, error: Exception) -> str:
-    library = _LIBRARIES.get(backend)
-    if library and not ctypes.util.find_library(library):
-        return f"lib{library} is not installed"
-    return str(error).partition(". ")[0].rstrip(".") or type(error).__name__
+def _installed(backend: str) -> bool:
+    return ctypes.util.find_library(_LIBRARIES[backend]) is not None
 
 
-def _forget(modules: set[str], backend: str) -> None:
-    """PyOpenGL binds itself to one platform when it is imported, so the next backend must import it anew."""
-    for name in modules:
-        if name.partition(".")[0] == "OpenGL" or name.startswith(f"mujoco.{backend}"):
-            del sys.modules[name]
+def _egl_works() -> bool:
+    """Tried in another process: once EGL is loaded, MuJoCo calls it whatever context there is."""
+    command = [sys.executable, "-P", "-c", "import mujoco.egl; mujoco.egl.GLContext(16, 16).free()"]
+    try:
+        done = subprocess.run(command, env=os.environ | {"MUJOCO_GL": "egl"}, capture_output=True, timeout=PATIENCE)
+    except subprocess.TimeoutExpired:
+        return False
+    return done.returncode == 0
+
+
+def _explained(backend: str, error: Exception) -> str:
+    cause, install = str(error).partition(". ")[0].rstrip(".") or type(error).__name__, ""
+    if backend in _LIBRARIES:
+        cause = cause if _installed(backend) else f"lib{_LIBRARIES[backend]} is not installed"
+        install = f"Run: sudo apt install {_PACKAGES[backend]}. Or "
+    return f"The mujoco renderer has no OpenGL ({backend}: {cause}). {install or 'Instead, '}give --renderer raster."
