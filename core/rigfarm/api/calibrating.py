@@ -1,11 +1,10 @@
 """From a recording to a Scene."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigfarm.api.arguments import Where, installed, name_or_path
-from rigfarm.errors import InputError
 
 if TYPE_CHECKING:
     from rigfarm.ground import Calibration
@@ -17,21 +16,18 @@ def calibrate(
     rig: Where,
     out: Where,
     source: str | None = None,
-    episode: int | None = None,
+    episodes: Sequence[int] = (),
+    segmenter: bool = True,
     progress: Callable[[str], None] | None = None,
 ) -> "Calibration":
-    """Fit a recording's fixed cameras and write the scene into `out`. A poor fit is written too, and called poor."""
+    """Fit a recording's cameras, robots and table, and write the scene into `out`. A poor fit is written too.
+
+    Without `episodes`, the first is used. `segmenter` allows SAM 2 a second try at a camera that is not found.
+    """
     from rigfarm import ground
+    from rigfarm.recordings import source_of
 
     registry, path = installed(), Path(recording)
-    the_rig = registry.rig(name_or_path(rig))
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder.")
-    if source is None:
-        source = next((name for name, each in registry.sources.items() if each.reads(path)), None)
-    if source is None:
-        raise InputError(
-            f"{path}: no source reads this ({', '.join(sorted(registry.sources))}). "
-            "A recording.yaml describes any folder of frames and joints."
-        )
-    return ground.calibrate(registry.sources[source].read(path, the_rig, episode), the_rig, Path(out), progress)
+    the_rig, reader = registry.rig(name_or_path(rig)), source_of(registry.sources, path, source)
+    read = [reader.read(path, the_rig, episode) for episode in dict.fromkeys(episodes) or [None]]
+    return ground.calibrate(read, the_rig, Path(out), progress, segmenter=segmenter)

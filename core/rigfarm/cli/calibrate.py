@@ -15,19 +15,23 @@ app = typer.Typer()
 
 @app.command()
 def calibrate(
-    recording: Annotated[Path, Argument(metavar="RECORDING", help="A folder with a recording.yaml, or that file.")],
+    recording: Annotated[Path, Argument(metavar="RECORDING", help="A dataset, an episode or a recording.yaml.")],
     rig: RigOption,
     out: Annotated[Path, Option(metavar="SCENE", help="A new folder, or an earlier scene to replace.")],
     source: Annotated[str | None, Option(metavar="NAME", help="The reader; by default the one that fits.")] = None,
-    episode: Annotated[int | None, Option(metavar="K", help="Which of the recording's episodes.")] = None,
+    episode: Annotated[list[int] | None, Option(metavar="K", help="An episode to use; may be repeated.")] = None,
+    segmenter: Annotated[bool, Option(help="Let SAM 2 try again where a camera is not found.")] = True,
     json: JsonFlag = False,
 ) -> int:
-    """Find a real workcell's cameras from a recording of its robot."""
-    result = api.calibrate(recording, rig=rig, out=out, source=source, episode=episode, progress=output.tell)
+    """Find a real workcell's cameras, table and objects from a recording of its robot."""
+    result = api.calibrate(
+        recording, rig=rig, out=out, source=source, episodes=episode or (), segmenter=segmenter, progress=output.tell
+    )
     if json:
         output.say_json(result.model_dump(mode="json", exclude={"scene"}) | {"scene": out})
     else:
         for name, camera in result.cameras.items():
-            output.say(f"{name}: {camera.verdict}{'' if camera.iou is None else f', mask IoU {camera.iou:.3f}'}")
+            residual = "" if camera.residual is None else f", {camera.residual:.1f} px off"
+            output.say(f"{name}: {camera.verdict}{residual}{'' if camera.iou is None else f', IoU {camera.iou:.3f}'}")
         output.say(*result.messages, f"Scene:  {out.absolute()}", f"Report: {result.report.absolute()}")
     return output.DONE if result.good else output.FELL_SHORT

@@ -1,107 +1,123 @@
-"""Calibrate a recording's cameras and write the scene."""
+"""Calibrate a recording's cameras and robots, and write the scene."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rigfarm.errors import InputError
+import numpy as np
+
+from rigfarm.ground.behaviour import fit_behaviour
 from rigfarm.ground.destination import REPORT_FILE, check_destination, replacing
-from rigfarm.ground.figure import Figure
-from rigfarm.ground.fixed_camera import Found, given_lens, ground_camera, read_masks
+from rigfarm.ground.fixed.findings import Found, corrections_of, found_camera
+from rigfarm.ground.fixed.fit import Fit, fit_fixed
+from rigfarm.ground.fixed.moments import between
 from rigfarm.ground.outcome import Calibration, CameraOutcome
+from rigfarm.ground.overlays import write_overlays
 from rigfarm.ground.report import write_report
+from rigfarm.ground.riders import Riders
 from rigfarm.ground.scene_file import save_scene
-from rigfarm.ground.table import assume_table
-from rigfarm.model import Provenance, RecordedCamera, Recording, Rig, Scene, SceneCamera
+from rigfarm.ground.screening import screen
+from rigfarm.ground.tabletop import furnish
+from rigfarm.ground.workcell import Workcell
+from rigfarm.model import Corrections, Floats, RecordedArm, Recording, Rig, SceneCamera
+
+UNSEEN = (
+    "nothing in its pictures moves as a robot would. Check that its video is not frozen, "
+    "and record an episode in which the arm moves through its view."
+)
+SWAPPED = (
+    "The arms are swapped: each one's readings fit the other's place in the pictures. "
+    "Exchange the two in the recording's description, or their bases in the rig."
+)
 
 
-def calibrate(recording: Recording, rig: Rig, out: Path, progress: Callable[[str], None] | None = None) -> Calibration:
-    """Fit the recording's fixed cameras to its robot masks, and write the scene into the folder `out`.
+def calibrate(
+    recordings: Recording | Sequence[Recording],
+    rig: Rig,
+    out: Path,
+    progress: Callable[[str], None] | None = None,
+    *,
+    segmenter: bool = True,
+) -> Calibration:
+    """Fit the cameras, the robots and the table to episodes of one workcell, and write the scene into the folder `out`.
 
     A poor fit is written too, so that its report can be read. `progress` is told each step in a few words.
+    `segmenter` allows SAM 2 a second try at a camera that is not found without it.
     """
-
-    def say(camera: str, step: str) -> None:
-        if progress:
-            progress(f"{camera}: {step}")
-
+    episodes, say = [recordings] if isinstance(recordings, Recording) else list(recordings), progress or _quiet
     check_destination(out)
-    _check_fittable(recording, rig)
-    fixed = [name for name, camera in recording.cameras.items() if not camera.mount]
-    masks = {name: read_masks(recording, name) for name in fixed if not _lacking(recording.cameras[name])}
-    figure = Figure(rig, recording)
+    blind = screen(episodes, rig)
+    seeing = [name for name in episodes[0].cameras if name not in blind]
+    riders = Riders(rig, episodes, seeing, say)
+    fixed = [name for name in seeing if name not in riders.arms]
+    fit = fit_fixed(rig, episodes, fixed, hints=riders.hints(), segmenter=segmenter, say=say)
+    corrections, remarks = corrections_of(fit)
+    found = {name: _left_out(name, why) for name, why in blind.items()}
+    found |= {name: found_camera(fit, name) if name in fit.cameras else _left_out(name, UNSEEN) for name in fixed}
+    true = [_corrected(each, corrections, fit) for each in episodes]
+    cell = Workcell(rig=corrections.applied(rig), recordings=true, cameras=_placed(found))
+    riding, points = riders.fit(cell)
+    found = {name: (found | riding)[name] for name in episodes[0].cameras}
+    cell = replace(cell, cameras=_placed(found))
+    scene, notes = furnish(cell, say, points)
+    verdicts = {name: each.outcome.verdict for name, each in found.items()}
+    calibration = Calibration(
+        scene=scene.but(corrections=corrections, behaviour=fit_behaviour(episodes, rig)),
+        good="good" in verdicts.values()
+        and "poor" not in verdicts.values()
+        and all(verdicts[name] == "good" for name in (*fixed, *blind)),
+        cameras={name: each.outcome for name, each in found.items()},
+        messages=(
+            *[SWAPPED] * fit.swapped,
+            *(message for each in found.values() for message in each.messages),
+            *remarks,
+            *notes,
+            *_assumptions(episodes, rig),
+        ),
+        report=out / REPORT_FILE,
+    )
     with replacing(out) as folder:
-        found = {
-            name: ground_camera(figure, name, masks.pop(name), folder, partial(say, name))
-            if name in masks
-            else _unfitted(name, recorded, rig)
-            for name, recorded in recording.cameras.items()
-        }
-        cameras = {name: each.camera for name, each in found.items() if each.camera}
-        table, in_view = assume_table(rig, [camera for camera in cameras.values() if camera.fixed])
-        scene = Scene(cameras=cameras, table=table)
-        calibration = Calibration(
-            scene=scene,
-            good=all(found[name].outcome.verdict == "good" for name in fixed),
-            cameras={name: each.outcome for name, each in found.items()},
-            messages=(
-                *(message for each in found.values() for message in each.messages),
-                *_assumptions(recording, rig, scene, in_view),
-            ),
-            report=out / REPORT_FILE,
-        )
-        save_scene(scene, folder)
-        write_report(folder, calibration, {name: each.overlays for name, each in found.items()}, recording, rig)
+        save_scene(calibration.scene, folder)
+        write_report(folder, calibration, write_overlays(cell, fit.figure.moments, folder), episodes, rig)
     return calibration
 
 
-def _lacking(camera: RecordedCamera) -> str:
-    """The keys that a fit needs and the camera does not have."""
-    needed = {"`masks`": camera.masks, "`intrinsics`": camera.K}
-    return " and ".join(key for key, value in needed.items() if value is None)
+def _quiet(step: str) -> None:
+    """For a caller that wants no progress."""
 
 
-def _check_fittable(recording: Recording, rig: Rig) -> None:
-    lacks = {name: _lacking(camera) for name, camera in recording.cameras.items() if not camera.mount}
-    if not lacks:
-        raise InputError(f"{recording.path}: cameras: each has a `mount`, and only fixed cameras can be fitted.")
-    if all(lacks.values()):
-        name, keys = next(iter(lacks.items()))
-        raise InputError(
-            f"{recording.path}: cameras.{name}: needs {keys}. "
-            "A camera is fitted to masks of the robot, with known intrinsics, and no camera here has both."
-        )
-    if not any(link.visuals for link in rig.links):
-        raise InputError(f'The rig "{rig.name}" has no visual shapes to compare with masks.')
-
-
-def _unfitted(name: str, recorded: RecordedCamera, rig: Rig) -> Found:
-    """The rig's own camera of that name, if it has one, with as much as the recording knows of it."""
-    reason = "it rides on an arm" if recorded.mount else f"it has no {_lacking(recorded)}"
-    message, known = f'Camera "{name}" was not fitted, as {reason}.', rig.cameras.get(name)
-    if known is None or name in rig.placeholders or known.fixed == bool(recorded.mount):
-        messages = [f"{message} It is left out; to keep it, give the rig a camera of that name and kind."]
-        return Found(camera=None, outcome=CameraOutcome(verdict="left out"), messages=messages)
-    height, width, _ = next(recorded.images.read([0])).shape
-    camera = known.resized(width, height)
-    provenance = dict.fromkeys(("K", "parent_from_camera"), Provenance(label="assumed", note="The rig's."))
-    if recorded.K is not None:
-        camera = camera.but(K=recorded.K.tolist(), distortion=recorded.distortion)
-        provenance |= given_lens(recorded)
+def _left_out(name: str, why: str) -> Found:
     return Found(
-        camera=SceneCamera(**dict(camera), provenance=provenance),
-        outcome=CameraOutcome(verdict="assumed"),
-        messages=[f"{message} The rig's pose is assumed."],
+        camera=None, outcome=CameraOutcome(verdict="left out"), messages=[f'Camera "{name}" is left out: {why}']
     )
 
 
-def _assumptions(recording: Recording, rig: Rig, scene: Scene, table_in_view: bool) -> Iterator[str]:
+def _placed(found: Mapping[str, Found]) -> dict[str, SceneCamera]:
+    return {name: each.camera for name, each in found.items() if each.camera}
+
+
+def _corrected(recording: Recording, corrections: Corrections, fit: Fit) -> Recording:
+    """With true joints at the instant of each picture, and with the best opening of a gripper that was not recorded."""
+
+    def in_step(rows: Floats | None, times: Floats) -> Floats | None:
+        return None if rows is None else between(rows, times)
+
+    def corrected(name: str, recorded: RecordedArm) -> RecordedArm:
+        arm, times = fit.figure.rig.arm(name), np.arange(len(recorded.joints)) - corrections.lag * (recording.fps or 0)
+        resampled, widths = partial(in_step, times=times), recorded.gripper
+        if arm.gripper and widths is None:
+            width = arm.gripper.max_width / 2 + fit.guess.values[fit.figure.which("width", arm=name)].sum()
+            widths = np.full(len(times), np.clip(width, 0, arm.gripper.max_width))
+        offsets = [corrections.joint_offsets.get(joint, 0.0) for joint in arm.joints]
+        joints = between(recorded.joints, times) + np.pad(offsets, (0, recorded.joints.shape[1] - len(offsets)))
+        return replace(recorded, joints=joints, gripper=resampled(widths), fingers=resampled(recorded.fingers))
+
+    return replace(recording, arms={name: corrected(name, each) for name, each in recording.arms.items()})
+
+
+def _assumptions(episodes: Sequence[Recording], rig: Rig) -> Iterator[str]:
+    yield from dict.fromkeys(notice for each in episodes for notice in each.notices)
     for arm in rig.arms:
-        if arm.name not in recording.arms:
+        if arm.name not in episodes[0].arms:
             yield f'The arm "{arm.name}" was not recorded, and is assumed to stand at home.'
-    yield (
-        f"The table is assumed, with its top at z = {scene.table.height:g} m. "
-        "If yours is higher or lower, set table.height in scene.json."
-    )
-    if not table_in_view:
-        yield "No fixed camera sees much of that table where the robot reaches, so tasks may find no room in view."

@@ -37,12 +37,13 @@ class Lens:
         back = cv2.remap(places, *self._to_pinhole, cv2.INTER_LINEAR, borderValue=(-1e6, -1e6))
         self.known = np.abs(back - np.dstack(np.meshgrid(np.arange(width), np.arange(height)))).max(axis=2) < 1
 
-    def straighten(self, mask: Array) -> Array:
-        """One of the camera's masks as the pinhole sees it."""
+    def straighten(self, picture: Array) -> Array:
+        """One of the camera's pictures or masks as the pinhole sees it."""
         if self.pinhole is self.camera:
-            return mask
-        soft = cv2.remap(mask.astype(np.uint8) * 255, *self._to_pinhole, cv2.INTER_LINEAR)
-        return (soft > 127) & self.known
+            return picture
+        if picture.dtype == bool:
+            return (self.straighten(picture * np.uint8(255)) > 127) & self.known
+        return cv2.remap(picture, *self._to_pinhole, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def bend(self, labels: Array) -> Array:
         """One of the pinhole's images of labels as the camera sees it, with -1 for none."""

@@ -1,10 +1,18 @@
 """What a calibration found."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
 from rigfarm.model import Data, Scene
+
+NAMED = 12
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names for a message; the report has them all."""
+    rest = len(names) - NAMED
+    return ", ".join(names[:NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 class CameraOutcome(Data):
@@ -15,7 +23,13 @@ class CameraOutcome(Data):
     iou: float | None = None
     """The mean of `iou_by_frame`, bad stills included."""
     iou_by_frame: Mapping[str, float] = {}
-    """The overlap of the drawn robot with its mask, for each frame that was used."""
+    """The overlap of the drawn robot with its mask, or else with what changed in the picture, by frame."""
+    residual: float | None = None
+    """Pixels by which a drawn edge, or a point that a wrist camera followed, usually misses."""
+    agreement: float | None = None
+    """The share of the picture's edges near the drawn robot's that lie on them."""
+    followed: float | None = None
+    """The share of the moving points that go where the joints take them. Shadows and objects are among the rest."""
     bad_stills: tuple[str, ...] = ()
     """The frames that contradict the fit, and were left out of it."""
 
@@ -25,7 +39,7 @@ class Calibration(Data):
 
     scene: Scene
     good: bool
-    """Whether a camera was fitted, and every fixed camera was fitted well."""
+    """Whether a camera was fitted well, every fixed camera was, and none was poor or blind."""
     cameras: Mapping[str, CameraOutcome]
     messages: tuple[str, ...]
     """What the user should know or do, a sentence or two each."""

@@ -8,21 +8,22 @@ import cv2
 import numpy as np
 
 from rigfarm.ground.destination import REPORT_FILE
+from rigfarm.ground.ledger import ledger_of
 from rigfarm.ground.outcome import Calibration
-from rigfarm.ground.overlays import DRAWN, EXTRA, MISSED, TABLE, with_table
+from rigfarm.ground.overlays import DRAWN, EXTRA, MISSED, TABLE, Overlay, with_table
 from rigfarm.model import Array, Recording, Rig
 
-PICTURE_WIDTH = 720
+PICTURE_WIDTH = 640
 
 
 def write_report(
     folder: Path,
     calibration: Calibration,
-    overlays: Mapping[str, Sequence[tuple[str, str]]],
-    recording: Recording,
+    overlays: Mapping[str, Sequence[Overlay]],
+    recordings: Sequence[Recording],
     rig: Rig,
 ) -> None:
-    """Describe a calibration whose overlays (by camera: label and file) are in `folder` already."""
+    """Describe a calibration whose overlays are in `folder` already."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     def stored(file: str) -> Array:
@@ -36,7 +37,10 @@ def write_report(
         calibration=calibration,
         scene=calibration.scene,
         overlays=overlays,
-        recording="/".join(recording.path.resolve().parts[-2:]),
+        ledger=ledger_of(calibration.scene),
+        recording="/".join(recordings[0].path.resolve().parts[-2:]),
+        episodes=[each.episode for each in recordings],
+        masked=[name for name, camera in recordings[0].cameras.items() if camera.masks],
         rig=rig.name,
         with_table=with_table,
         colors={"drawn": DRAWN, "missed": MISSED, "extra": EXTRA, "table": TABLE},

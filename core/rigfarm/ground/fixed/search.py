@@ -1,18 +1,18 @@
 """Find a camera with no starting pose: start from every side, roll and distance, and let the best run longest."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from rigfarm.ground.balls import Balls
-from rigfarm.ground.evidence import Evidence
+from rigfarm.ground.fixed.moments import farthest_first
 from rigfarm.model import Array, Floats, invert
 
-ROUNDS = ((1.0, 7), (0.3, 10), (0.08, 24))
-"""The share of the starts that is kept, and the steps that they take."""
+ROUNDS = ((1.0, 7, 1.0), (0.3, 10, 0.3), (0.08, 24, 0.12))
+"""The share of the starts that is kept, the steps that they take, and how far a point may stray and still pull."""
 POINTS_A_MASK = 32
 DAMPING = 0.002
 STRIDE = 1.5
@@ -21,26 +21,36 @@ MAX_STEP = 0.35
 SAME_TURN, SAME_SHIFT = np.radians(10), 0.15
 
 
-def search(
-    balls: Balls, poses: Floats, evidence: Evidence, frames: Sequence[int], starts: int, rng: Generator
-) -> list[Floats]:
-    """Distinct rough values of `world_from_camera`, the likeliest first. No mask of `frames` may be empty."""
-    from rigfarm.ground.descent import linearise
+@dataclass(frozen=True)
+class Clue:
+    """What one picture, or the difference of two, says of the robots."""
 
-    centres, K = balls.placed(poses[list(frames)]), np.array(evidence.camera.K)
-    placed = np.dstack([centres, np.broadcast_to(balls.radii, centres.shape[:2])])
-    fields = np.array([_distance_field(evidence.masks[frame], evidence.known) for frame in frames])
-    points = np.array([_spread_points(evidence.masks[frame], rng) for frame in frames], np.float32)
+    balls: Floats
+    """Rows of x, y, z, radius, and how surely the ball shows in `possible`."""
+    sure: Array
+    """Pixels that some ball should cover. There is at least one."""
+    possible: Array
+    """Pixels that a ball may cover."""
+
+
+def search(clues: Sequence[Clue], K: Floats, known: Array, starts: int, rng: Generator) -> list[Floats]:
+    """Distinct rough values of `world_from_camera`, the likeliest first."""
+    from rigfarm.ground.fixed.descent import linearise
+
+    placed = np.array([clue.balls for clue in clues])
+    size = float(np.sqrt(np.median([np.count_nonzero(clue.possible) for clue in clues])))
+    fields = np.array([_distance_field(clue.possible, known) for clue in clues])
+    points = np.array([_spread_points(clue.sure, rng) for clue in clues], np.float32)
     ray = np.linalg.solve(K, [*points.mean(axis=(0, 1)), 1])
-    camera_from_world, depths = _starts(centres, balls.radii, ray, K[0, 0] / evidence.size, starts, rng)
-    damping = DAMPING * np.diag(np.square([evidence.size] * 3 + [K[0, 0] / 2] * 2 + [evidence.size]))
+    camera_from_world, depths = _starts(placed[..., :3], placed[0, :, 3], ray, K[0, 0] / size, starts, rng)
+    damping = DAMPING * np.diag(np.square([size] * 3 + [K[0, 0] / 2] * 2 + [size]))
     costs = np.zeros(starts)
-    for share, steps in ROUNDS:
+    for share, steps, straying in ROUNDS:
         kept = np.argsort(costs)[: max(round(share * starts), 1)]
         camera_from_world, depths = camera_from_world[kept], depths[kept]
         for _ in range(steps):
             pivots = depths[:, None] * ray
-            costs, systems, depths = linearise(camera_from_world, pivots, placed, fields, points, K, evidence.size)
+            costs, systems, depths = linearise(camera_from_world, pivots, placed, fields, points, K, size, straying)
             moves = -STRIDE * np.linalg.solve(systems[..., :6] + damping, systems[..., 6:])[..., 0]
             moves *= MAX_STEP / np.maximum(np.linalg.norm(moves, axis=1, keepdims=True), MAX_STEP)
             camera_from_world = moved(moves, pivots) @ camera_from_world
@@ -75,18 +85,8 @@ def _distance_field(mask: Array, known: Array) -> Array:
 def _spread_points(mask: Array, rng: Generator) -> Array:
     """Points all over a mask, its thin ends too. Starting from a small sample keeps most specks out."""
     pixels = np.argwhere(mask)[:, ::-1]
-    pixels = pixels[rng.integers(len(pixels), size=5 * POINTS_A_MASK)]
+    pixels = pixels[rng.integers(len(pixels), size=3 * POINTS_A_MASK)]
     return pixels[farthest_first(pixels, POINTS_A_MASK)]
-
-
-def farthest_first(rows: Array, count: int) -> list[int]:
-    """Indices of up to `count` rows, each as unlike those before it as can be."""
-    chosen, gaps = [], np.full(len(rows), np.inf)
-    for _ in range(min(count, len(rows))):
-        chosen.append(int(gaps.argmax()))
-        gaps = np.minimum(gaps, np.linalg.norm(rows - rows[chosen[-1]], axis=1))
-        gaps[chosen[-1]] = -1
-    return chosen
 
 
 def _starts(

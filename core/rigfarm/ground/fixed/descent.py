@@ -24,20 +24,28 @@ def _add(system: Array, ball: Array, pivot: Array, gx: float, gy: float, grow: f
 
 @numba.njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
 def linearise(
-    camera_from_world: Array, pivots: Array, balls: Array, fields: Array, points: Array, K: Array, size: float
+    camera_from_world: Array,
+    pivots: Array,
+    balls: Array,
+    fields: Array,
+    points: Array,
+    K: Array,
+    size: float,
+    straying: float,
 ) -> tuple[Array, Array, Array]:
     """For each pose: the cost, the normal equations (6 x 7), and the mean depth of the balls in view.
 
     A ball in view should lie within the mask, and each of the mask's points within a ball. So what is out of view costs
     nothing. The unknowns are a turn about the pivot, and a shift in units of the pivot's depth. `balls` is frames x
-    balls x (x, y, z, radius); `fields` holds each mask's signed distance and its gradient; `points` are in pixels.
+    balls x (x, y, z, radius, weight); `fields` holds each mask's signed distance and its gradient; `points` are in
+    pixels. A point that is more than `straying` sizes from every ball may be of something else, and pulls less.
     """
     count, (frames, ball_count, _) = len(camera_from_world), balls.shape
     costs, systems, depths = np.zeros(count), np.zeros((count, 6, 7)), np.zeros(count)
     seen, system = np.empty((ball_count, 4)), np.empty((6, 7))
     us, vs, rs = np.empty(ball_count, np.float32), np.empty(ball_count, np.float32), np.empty(ball_count, np.float32)
     gaps = np.empty(ball_count, np.float32)
-    fx, fy, soft = K[0, 0], K[1, 1], SOFTNESS * size
+    fx, fy, soft, stray = K[0, 0], K[1, 1], SOFTNESS * size, straying * size
     for pose in range(count):
         m, pivot, depth, weight = camera_from_world[pose], pivots[pose], 0.0, 0.0
         for frame in range(frames):
@@ -63,7 +71,7 @@ def linearise(
                 if beyond < r:
                     depth, weight = depth + z, weight + 1
                     if miss > 0:
-                        share = min((r - beyond) * 2 / size, 1.0) * 0.25
+                        share = min((r - beyond) * 2 / size, 1.0) * 0.25 * ball[4]
                         if beyond > 0:
                             gx, gy = (gx + (x - u) / beyond) / 2, (gy + (y - v) / beyond) / 2
                         root = np.sqrt(miss * miss + soft * soft)
@@ -81,7 +89,8 @@ def linearise(
                         best, miss = index, gaps[index]
                 if miss > 0:
                     root = np.sqrt(miss * miss + soft * soft)
-                    cost += share * (root - soft)
+                    cost += share * stray * np.log1p((root - soft) / stray)
+                    root *= 1 + (root - soft) / stray
                     if best >= 0:
                         away = miss + rs[best]
                         gx, gy = (us[best] - point[0]) / away, (vs[best] - point[1]) / away
