@@ -71,7 +71,7 @@ class _Pictures:
 
     def __init__(self, path: Path, key: str, frames: Any) -> None:
         self._path, self._key = path, key
-        shape = getattr(frames, "shape", None) or (0,)
+        shape: tuple[int, ...] = getattr(frames, "shape", None) or (0,)
         self._packed = len(shape) <= 2
         self._planar = len(shape) == 4 and shape[1] == 3 != shape[3]
         self._length = shape[0]

@@ -99,7 +99,7 @@ def _shared_files(root: Path, info: Info, videos: list[str], tables: list[Path])
             instruction=_first_task(row),
         )
 
-    entries = {}
+    entries: dict[int, Entry] = {}
     for table in tables:
         try:
             entries |= {int(row["episode_index"]): entry(row) for row in records(table)}
