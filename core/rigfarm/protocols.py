@@ -171,7 +171,7 @@ class Take(Protocol):
         """What `Renderer.render` would give. It may be read many times."""
 
     def redo(self, chunk: int) -> None:
-        """Draw one chunk again with its next seed. The other chunks' frames stay, though the cuts may move."""
+        """Draw one chunk again with its next seed. The others stay, though cuts and exposure may move."""
 
 
 @runtime_checkable
@@ -180,3 +180,11 @@ class Chunked(Protocol):
 
     def take(self, rollout: Rollout, appearance: Appearance) -> AbstractContextManager[Take]:
         """Draw every chunk once."""
+
+
+@runtime_checkable
+class Heavy(Protocol):
+    """A renderer that loads a large model into each process that draws with it."""
+
+    def most_workers(self) -> int:
+        """How many copies this machine is to hold. A run starts no more workers, whatever `--workers` says."""
