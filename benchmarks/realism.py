@@ -15,13 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from rigfarm import api
-from rigfarm.api.comparing import compare
-from rigfarm.api.recordings import source_of
 from rigfarm.farm.comparison.realism import Realism, cropped, evenly, load_features
 from rigfarm.farm.origin import job_in
 from rigfarm.farm.store import Farm
 from rigfarm.model import Rollout, Trace
 from rigfarm.optics import draw_appearance
+from rigfarm.recordings import source_of
 from rigfarm.registry import Registry
 
 TARGET = 0.5
@@ -42,7 +41,7 @@ def few_frames(root: Path, recording: Path, real_frames: dict, count: int) -> di
     """KID by camera of the same few moments from Cycles and from raster, neither of them encoded."""
     registry, farm = Registry(), Farm.open(root)
     job, rollout = job_in(farm), thinned(Rollout.load(farm.episode(0)), count)
-    realism = Realism(source_of(registry, recording, None).read(recording, job.rig), real_frames, load_features())
+    realism = Realism(source_of(registry.sources, recording).read(recording, job.rig), real_frames, load_features())
     appearance, found = draw_appearance(job.look, rollout.model, job.scene, 0), {}
     for renderer in ("raster", "cycles"):
         crops = {name: [] for name in appearance.cameras}
@@ -72,7 +71,7 @@ def main() -> int:
     for look in OTHER_LOOKS:
         api.render(out / "real", out=out / look, look=look, workers=options.workers)
     farms = [out / look for look in ("real", *OTHER_LOOKS)]
-    comparison = compare(farms, real=options.recording, n=options.n, out=out / "comparison.html")
+    comparison = api.compare(farms, real=options.recording, n=options.n, out=out / "comparison.html")
     rows = {row.look: row for row in comparison.farms}
     if rows["real"].kid is None:
         sys.exit(f"No KID: {rows['real'].kid_missing}")

@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 
 from rigfarm.api.arguments import Where, installed
-from rigfarm.api.recordings import source_of
 from rigfarm.errors import InputError
 from rigfarm.farm.comparison.results import Comparison
 
@@ -26,12 +25,13 @@ def compare(
     KID is against one `episode` of the recording `real`, and needs the vision extra. The farms are only read.
     """
     from rigfarm.farm.comparison.comparing import compare_farms
+    from rigfarm.recordings import source_of
 
     if real is None and (source is not None or episode is not None):
         raise InputError("--source and --episode say how to read --real RECORDING, which is not given.")
     registry, read = installed(), None
     if real is not None:
         path = Path(real)
-        read = partial(source_of(registry, path, source).read, path, episode=episode)
+        read = partial(source_of(registry.sources, path, source).read, path, episode=episode)
     roots = [Path(each) for each in ([farms] if isinstance(farms, str | PathLike) else farms)]
     return compare_farms(roots, read, n, Path(out), registry.renderers["raster"], progress or (lambda _: None))

@@ -19,7 +19,7 @@ from rigfarm.optics.backdrop import SOFTNESS, backdrop, over_backdrop
 from rigfarm.optics.baking import bake, bake_top, grain_of
 from rigfarm.optics.detail import levels_of
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
-from rigfarm.optics.lens import Lens
+from rigfarm.optics.lens import Lens, soften
 from rigfarm.optics.look import Look, check_look, parse_look
 from rigfarm.optics.morphs import Morph, morphs_of, rigid_links
 from rigfarm.optics.photograph import resembles
@@ -66,6 +66,7 @@ __all__ = [
     "pinhole",
     "resembles",
     "rigid_links",
+    "soften",
     "to_linear",
     "to_srgb",
     "to_yuv",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from rigfarm.model import Camera, Data, Floats, Image, Vec2, Vec3
 from rigfarm.optics.srgb import LUMINANCE
@@ -111,6 +111,8 @@ class Grade(Data):
     black: Vec3 = (0.0, 0.0, 0.0)
     scenery: Vec3 = (1.0, 1.0, 1.0)
     """The gain on the table and the room, for a camera without a plate: its own exposure and white balance."""
+    softness: NonNegativeFloat = 0.0
+    """For such a camera, the deviation in pixels of the blur that makes its picture no sharper than the real ones."""
 
 
 class Appearance(Data):

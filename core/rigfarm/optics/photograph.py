@@ -14,6 +14,8 @@ CELLS = 256
 """Along the table's longer side."""
 FOOT, LARGEST_MOUNT = 0.08, 0.4
 """Metres from a robot's base that it covers itself, and that a plate under it may reach."""
+FURTHER_BLUR, DRAWN_BLUR, LEAST_EDGE = 1.5, 0.8, 30.0
+"""`DRAWN_BLUR` is what smoothed edges and the Sobel filter come to by themselves, in pixels."""
 WOOD_HUES, WOOD_SATURATIONS = (0.02, 0.14), (0.14, 0.8)
 
 
@@ -39,6 +41,26 @@ def commonest(samples: Array) -> Array:
     """The colour that most of some hundreds of sRGB colours resemble."""
     votes = resembles(samples, samples[:, None])
     return np.median(samples[votes[votes.sum(axis=1).argmax()]], axis=0)
+
+
+@lru_cache(maxsize=16)
+def blur_of(image: Image) -> float:
+    """The deviation, in pixels, of the blur that would make a drawn edge as soft as an image's stronger ones.
+
+    The sharper an edge, the more of its slope a further blur takes away.
+    """
+    import cv2
+
+    grey = cv2.cvtColor(image.pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    before, after = (
+        cv2.magnitude(cv2.Sobel(each, -1, 1, 0), cv2.Sobel(each, -1, 0, 1))
+        for each in (grey, cv2.GaussianBlur(grey, (0, 0), FURTHER_BLUR))
+    )
+    edges = (before >= cv2.dilate(before, np.ones((3, 3)))) & (after > max(0.3 * float(after.max()), LEAST_EDGE))
+    if edges.sum() < 20:
+        return 0.0
+    ratio = max(float(np.median(before[edges] / after[edges])), 1.01)
+    return float(np.sqrt(max(FURTHER_BLUR**2 / (ratio**2 - 1) - DRAWN_BLUR**2, 0)))
 
 
 def colors_at(image: Image, camera: Camera, points: Floats) -> tuple[Array, Floats]:

@@ -6,11 +6,12 @@ import numpy as np
 
 from rigfarm.model import Image, Rig, Scene, apply, forward_kinematics, invert
 from rigfarm.optics.appearance import Finish, Grade, Surroundings
-from rigfarm.optics.photograph import PhotographedTable, commonest, read_table
+from rigfarm.optics.photograph import PhotographedTable, blur_of, commonest, read_table
 from rigfarm.optics.room import rounded
 from rigfarm.optics.surroundings import surroundings_from
 
 THICKEST_MOUNT = 0.05
+MOST_SOFTNESS = 2.0
 BEYOND = 0.6
 """Metres beyond the table, the bases and the fixed cameras at which the surroundings are taken to stand."""
 
@@ -59,23 +60,20 @@ class Workcell:
         return surroundings_from(views, self._table, (round(reach[0], 2), round(reach[1], 2)))
 
     def grades(self, exposure: float) -> dict[str, Grade]:
-        """Each camera's response under light that is `exposure` times the real. One unknown takes the mean."""
-        gains = self._scene.table.gains
-        known = {
-            name: (each.response.gain, each.response.black)
-            for name, each in self._scene.cameras.items()
-            if each.response
-        }
-        if not known:
-            return {
-                name: Grade(gain=rounded(np.multiply(gain, exposure)), scenery=gain)
-                for name, gain in gains.items()
-                if name in self._rig.cameras
-            }
-        neutral = np.mean([np.divide(each, gains.get(name, 1.0)) for name, each in known.items()], axis=0)
-        grades = {}
-        for name in self._rig.cameras:
-            balance = gains.get(name, (1.0, 1.0, 1.0))
-            gain, black = np.multiply(known.get(name, neutral * balance), exposure)
-            grades[name] = Grade(gain=rounded(gain), black=rounded(black), scenery=balance)
+        """Each camera's response under light that is `exposure` times the real. One unknown takes the others' mean."""
+        scene, grades = self._scene, {}
+        known = {name: (it.response.gain, it.response.black) for name, it in scene.cameras.items() if it.response}
+        balanced = [np.divide(each, scene.table.gains.get(name, 1.0)) for name, each in known.items()]
+        usual = np.mean(balanced or [(Grade().gain, Grade().black)], axis=0)
+        for name in self._rig.cameras if known or scene.table.gains else ():
+            balance = scene.table.gains.get(name, (1.0, 1.0, 1.0))
+            gain, black = np.multiply(known.get(name, usual * balance), exposure)
+            softness = 0 if name in self.plates else self._softness(name)
+            grades[name] = Grade(gain=rounded(gain), black=rounded(black), scenery=balance, softness=softness)
         return grades
+
+    def _softness(self, name: str) -> float:
+        images = [each.images[name] for each in self._scene.references if name in each.images]
+        blurs = [blur_of(image) * self._rig.cameras[name].width / image.pixels.shape[1] for image in images]
+        # The least, since the camera may have been moving in the others.
+        return round(min(*blurs, MOST_SOFTNESS), 2) if blurs else 0.0

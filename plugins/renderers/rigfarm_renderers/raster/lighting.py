@@ -8,6 +8,7 @@ from rigfarm_renderers.raster.inputs import (
     DIFFUSE,
     GLOW,
     MIRROR,
+    ROUGHNESS,
     VARNISH,
     WHITE,
     Lamps,
@@ -20,7 +21,9 @@ from rigfarm_renderers.raster.stage import FIRST_LINK, Stage
 FILL_SOFTNESS = 0.15
 SHEEN = 1.5
 """About how much more a robot mirrors, with its rims and highlights, than a surface that is seen square on."""
-UNSHADOWED = 0.8
+GLOSSY = 0.25
+"""The roughness below which a surface keeps its highlights, however dark the camera's black."""
+UNSHADOWED = 0.55
 """About how much of a robot that faces the key light is reached by it."""
 
 
@@ -74,8 +77,9 @@ def graded(stage: Stage, lamps: Lamps, grade: Grade, towards_camera: Floats) -> 
     # A recording's black level includes the sheen of its black parts.
     mirrored = SHEEN * np.maximum(light, 1e-6)
     varnish = np.minimum(VARNISH * gain, np.add(grade.black, 0.003) / mirrored)
-    metal = materials[model, MIRROR : MIRROR + 3].max(axis=1, keepdims=True) > VARNISH * 1.01
-    materials[model, MIRROR : MIRROR + 3] *= np.where(metal, gain, varnish / VARNISH)
+    shiny = materials[model, MIRROR : MIRROR + 3].max(axis=1) > VARNISH * 1.01
+    shiny |= materials[model, ROUGHNESS] < GLOSSY
+    materials[model, MIRROR : MIRROR + 3] *= np.where(shiny[:, None], gain, varnish / VARNISH)
     materials[model, GLOW : GLOW + 3] += np.maximum(grade.black * lamps.tint - varnish * mirrored, 0)
     return materials
 

@@ -28,6 +28,8 @@ LEAST_ELEVATION = 0.2
 """The sine of the lowest angle from which shadows are cast."""
 BOUNCE = 0.85
 """How much of the lost light stays lost: lit things nearby give some back."""
+BEYOND = 0.12
+"""Metres past the model's table over which shadows fade in a photograph, whose own table may well go on."""
 
 
 class _Map:
@@ -54,7 +56,8 @@ class Shadows:
         slope = key[:2] / max(key[2], LEAST_ELEVATION)
         low, high = stage.footprint(slope)
         self._above = _Map(low - 0.03, high + 0.03, BLOCKER_TEXELS, slope, from_above=True)
-        low, high = np.clip([low - 0.12, high + 0.12], -stage.half_size, stage.half_size)
+        reach = stage.half_size + (BEYOND if stage.appearance.plates and stage.appearance.table_in_plates else 0)
+        low, high = np.clip([low - 0.12, high + 0.12], -reach, reach)
         self._below = _Map(low, high, TABLE_TEXELS, slope, from_above=False)
         direct, level = lighting.key.strength * max(key[2], 0), max(stage.level_light, 1e-6)
         penumbra = 0.5 * lighting.key.softness / max(key[2], LEAST_ELEVATION) ** 1.5
@@ -71,6 +74,7 @@ class Shadows:
         self.shade = np.full((4 * rows + 3, 4 * columns + 2), 0xFFFF, np.uint16)
         m = self._below.projection
         self.shade_from_table = np.array([[m[0, 0], m[0, 3] + 1], [m[1, 1], m[1, 3] + 1]], np.float32)
+        self._fade = _fading(m, self._fine.shape, reach) if (reach > stage.half_size).any() else None
         self.relit = np.ones(len(stage.owners), np.bool_)
         """For each part, whether the blockers that it reads have changed since the step before."""
         self._reach = NORMAL_OFFSET * (1 + np.abs(slope).max()) * np.abs(self._above.projection.diagonal()[:2]).max()
@@ -106,7 +110,16 @@ class Shadows:
             darkness = cv2.GaussianBlur(darkness + self._coarse[layer - 1], (size, size), deviation)
         spread = cv2.resize(cv2.convertScaleAbs(darkness), self._fine.shape[::-1], interpolation=cv2.INTER_LINEAR)
         blurred = cv2.GaussianBlur(cv2.add(spread, cv2.convertScaleAbs(self._fine)), (5, 5), 0)
+        if self._fade is not None:
+            blurred = cv2.multiply(blurred, self._fade, scale=1 / 255)
         _pair_rows(cv2.LUT(blurred, self._curve), self.shade)
+
+
+def _fading(projection: Floats, shape: tuple[int, ...], reach: Floats) -> Array:
+    """For each texel of the table's map, how much of a shadow is kept, up to 255."""
+    x, y = ((np.arange(count) - projection[k, 3]) / projection[k, k] for k, count in enumerate(shape[::-1]))
+    across, down = (((limit - np.abs(each)) / BEYOND).clip(0, 1) for limit, each in zip(reach, (x, y), strict=True))
+    return (255 * np.outer(down, across)).round().astype(np.uint8)
 
 
 @kernel

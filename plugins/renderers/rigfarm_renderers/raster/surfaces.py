@@ -168,8 +168,9 @@ def shade_surfaces(
         fill, fill_gloss = _lamp(lamps.fill, normal, view, facing, roughness)
         sky = v.clamp(reflected_up * (np.float32(0.5) / (roughness + np.float32(0.1))) + 0.5, 0, 1)
         matt = key * direct + fill * openness, up * openness, (1 - up) * openness
-        narrowness = np.float32(1) / (roughness * roughness + np.float32(0.05))
-        strips = v.greater(1 - from_strip * narrowness, 0) * overhead * (narrowness * np.float32(0.7))
+        narrowness = np.float32(1) / (roughness * roughness + np.float32(0.015))
+        peak = narrowness * (np.float32(0.65) + narrowness * np.float32(0.025))
+        strips = v.greater(1 - from_strip * narrowness, 0) * overhead * peak
         glossy = key_gloss * direct + fill_gloss * openness, (sky + strips) * openness, (1 - sky) * openness
         rim = grazing - grazing * roughness
         red = v.where(here, _channel(lamps, material, 0, texel[0], matt, glossy, rim), red)
