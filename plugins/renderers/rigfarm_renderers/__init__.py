@@ -7,6 +7,7 @@ from rigfarm.protocols import Renderer
 from rigfarm_renderers.cycles import Cycles
 from rigfarm_renderers.mujoco import MuJoCoRenderer
 from rigfarm_renderers.raster import Raster
+from rigfarm_renderers.video import Video
 
 
 @hookimpl
@@ -15,3 +16,4 @@ def register_renderers(register: Callable[[Renderer], None]) -> None:
     register(Raster())
     register(MuJoCoRenderer())
     register(Cycles())
+    register(Video())
