@@ -32,11 +32,10 @@ from rigfarm.registry import Registry
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 RIGS = ("piper-dual", "yam-dual", "xarm7")
 XARM = "robots/xarm7/xarm7.xml"
-MOST_FRAMES = 200
 ENCODER_STEP = 2e-4
 
 
-def filmed(root: Path, seed: int, shared: Path = SHARED) -> Path:
+def filmed(root: Path, seed: int, shared: Path = SHARED, most_frames: int = 200) -> Path:
     """The folder of a seed's recording, which is made unless it is there. The seed picks one of `RIGS`."""
     folder, draft = root / str(seed), root / f"{seed}.partial"
     if folder.is_dir():
@@ -47,7 +46,7 @@ def filmed(root: Path, seed: int, shared: Path = SHARED) -> Path:
     _write(draft / "rig.yaml", _xarm(shared) if name == "xarm7" else {"version": 1, "extends": name})
     cell = draw_cell(registry, registry.rig(draft / "rig.yaml"), seed)
     stride = 2 if cell.rollout.steps <= 2 * 160 else 3
-    steps = np.arange(0, cell.rollout.steps, stride)[:MOST_FRAMES]
+    steps = np.arange(0, cell.rollout.steps, stride)[:most_frames]
     fps = cell.rig.rate // stride
     _film(cell, steps, fps, draft, np.random.default_rng([seed, 2]))
     # Half of the recordings do not say which cameras ride on an arm, as a LeRobot dataset does not.

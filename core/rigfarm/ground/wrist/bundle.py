@@ -187,5 +187,5 @@ def _with_spread(bundle: Bundle, variances: Floats) -> Bundle:
     kinds = np.tile(np.repeat(range(len(SLACK)), SLACK), len(bundle.slack))
     determined = np.bincount(kinds, 1 - variances / np.square(bundle.slack_spread)[kinds])
     spread = np.sqrt(np.bincount(kinds, bundle.slack.ravel() ** 2) / np.maximum(determined, 1))
-    spread = np.max([spread, LEAST_SLACK, np.divide(bundle.slack_spread, 2)], axis=0)
+    spread = np.maximum(spread, np.maximum(LEAST_SLACK, np.divide(bundle.slack_spread, 2)))
     return replace(bundle, slack_spread=tuple(spread.tolist()))

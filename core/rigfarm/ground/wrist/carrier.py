@@ -15,7 +15,7 @@ LONG_SIDE, SHOTS = 320, 60
 CELLS = 6
 MOSTLY, WHOLLY = 0.45, 0.8
 """Shares of the picture that move: more than an arm before a fixed camera usually fills, and than it ever does."""
-EXPLAINED = 0.4
+EXPLAINED = 0.25
 
 
 def carrier_of(recordings: Sequence[Recording], rig: Rig, name: str) -> str | None:
@@ -30,22 +30,33 @@ def carrier_of(recordings: Sequence[Recording], rig: Rig, name: str) -> str | No
             continue
         moved.append(arm.name)
         footage = Footage(own, name, LONG_SIDE)
-        tracks = footage.tracks(ride)
-        if (share := moving_share(tracks, footage.size)) > MOSTLY:
-            found = search(ride, tracks, footage)
-            if (explained := found.explained if found else 0.0) > EXPLAINED or share > WHOLLY:
-                riding[arm.name] = explained
+        if (explained := _riding(ride, footage)) is not None:
+            riding[arm.name] = explained
     if riding:
         return max(riding, key=lambda arm: riding[arm])
     return None if guess in moved else guess
 
 
-def moving_share(tracks: Tracks, size: tuple[int, int]) -> float:
+def _riding(ride: Ride, footage: Footage) -> float | None:
+    """How much of the pictures' motion a camera on this arm explains. None if the camera is not on it."""
+    tracks = footage.tracks(ride)
+    if (share := _moving_share(tracks, footage.size)) < MOSTLY:
+        return None
+
+    def explained(watching: bool) -> float:
+        found = search(ride, tracks, footage, watching)
+        return found.explained if found else 0.0
+
+    riding = explained(watching=False)
+    return riding if share > WHOLLY or riding > max(EXPLAINED, explained(watching=True)) else None
+
+
+def _moving_share(tracks: Tracks, size: tuple[int, int]) -> float:
     """In how much of the picture most points move, at the shots with more motion than most."""
     first, second = tracks.steps()
     if not len(first):
         return 0.0
-    moving = np.linalg.norm(tracks.pixels[second] - tracks.pixels[first], axis=1) > STILL / 2
+    moving = np.linalg.norm(tracks.pixels[second] - tracks.pixels[first], axis=1) > 2 * STILL
     column, row = (tracks.pixels[first] * CELLS // size).astype(int).T
     votes = np.zeros((tracks.frames.max(), CELLS, CELLS, 2))
     np.add.at(votes, (tracks.frames[first], row, column, moving.astype(int)), 1)

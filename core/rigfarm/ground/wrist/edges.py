@@ -28,10 +28,16 @@ class Opening:
     """H x W x 2: the mean of `doubled` gradients, each at most 1 long."""
 
 
-def doubled(vectors: Floats) -> Floats:
+def doubled(vectors: Array) -> Floats:
     """Unit vectors at twice the angle, so that an edge from dark to light adds to one from light to dark."""
     x, y = vectors[..., 0], vectors[..., 1]
     return np.stack([x * x - y * y, 2 * x * y], axis=-1) / (x * x + y * y + 1e-9)[..., None]
+
+
+def gradient_of(picture: Array, blur: float) -> Array:
+    """H x W x 2, of one channel."""
+    soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), blur)
+    return np.dstack([cv2.Sobel(soft, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
 
 
 def openings(ride: Ride, footage: Footage, lag: float) -> list[Opening]:
@@ -79,7 +85,6 @@ def _varied(poses: Floats, frames: Array) -> list[int]:
 
 
 def _edges(picture: Array) -> Floats:
-    soft = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 1)
-    gradient = np.dstack([cv2.Sobel(soft, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
+    gradient = gradient_of(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), 1)
     strength = np.hypot(gradient[..., :1], gradient[..., 1:])
     return doubled(gradient) * (strength / (strength + CLEAR_EDGE))

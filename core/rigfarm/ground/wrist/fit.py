@@ -25,6 +25,8 @@ ALIKE = np.radians(40)
 GOOD_ENOUGH = 0.0015
 """Metres of deviation at which motion has said all that the gripper's outline could."""
 MOST_SLACK, MOST_NOISE = (0.006, np.radians(1.5)), 3.0
+STRAIGHT = 0.004
+"""Metres of spread about a line."""
 RIG_RANGE = {"m": (-0.03, 0.03), "rad": (-0.2, 0.2)}
 RIG_FOCAL_RANGE = 0.2
 GIVEN = Provenance(label="measured", note="The recording's intrinsics.")
@@ -133,15 +135,7 @@ def _scene_camera(account: Account, footage: Footage) -> SceneCamera:
 
 def _unfitted(cell: Workcell, name: str, arm: str) -> WristFit:
     """The rig's own camera, if it has one on that arm."""
-    videos, own = filmed(cell.recordings, name, arm), _rigs_own(cell.rig, name, arm)
-    if not videos:
-        cause = f'there is no video of it with the joints of "{arm}"'
-    elif len(Ride.of(cell.rig, cell.rig.arm(arm), videos)) < FEWEST_SHOTS:
-        cause = f'the arm "{arm}" hardly moves'
-    else:
-        cause = (
-            f'too little in its pictures moves as the joints of "{arm}" say: the table may be bare, or the arm another'
-        )
+    own, cause = _rigs_own(cell.rig, name, arm), _hindrance(cell, name, arm)
     message = f'Camera "{name}" was not fitted, as {cause}. Record an episode in which you {TURNING}.'
     if own is None:
         return WristFit(camera=None, messages=[f"{message} It is left out, since the rig has no camera on that arm."])
@@ -155,3 +149,13 @@ def _unfitted(cell: Workcell, name: str, arm: str) -> WristFit:
     return WristFit(
         camera=SceneCamera(**dict(camera), provenance=provenance), messages=[f"{message} The rig's pose is assumed."]
     )
+
+
+def _hindrance(cell: Workcell, name: str, arm: str) -> str:
+    if not (videos := filmed(cell.recordings, name, arm)):
+        return f'there is no video of it with the joints of "{arm}"'
+    if len(ride := Ride.of(cell.rig, cell.rig.arm(arm), videos)) < FEWEST_SHOTS:
+        return f'the arm "{arm}" hardly moves'
+    if np.linalg.eigvalsh(np.cov(ride.poses()[:, :3, 3].T))[1] < STRAIGHT**2:
+        return f'the arm "{arm}" keeps to one line'
+    return f'too little in its pictures moves as the joints of "{arm}" say: the table may be bare, or the arm another'

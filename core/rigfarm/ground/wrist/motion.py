@@ -9,14 +9,18 @@ import numpy as np
 from rigfarm.ground.tracks import Tracks
 from rigfarm.ground.wrist.anchors import LIFE, Anchored, main_plane
 from rigfarm.ground.wrist.bundle import LAG, Bundle, Lost, adjust, covariance_of, still_tracks
-from rigfarm.ground.wrist.eye import FIGURES, LENS, Belief, Eye
+from rigfarm.ground.wrist.eye import FIGURES, LENS, TURN, Belief, Eye
 from rigfarm.ground.wrist.footage import Footage
 from rigfarm.ground.wrist.ride import Ride
 from rigfarm.ground.wrist.search import Guess, search
 from rigfarm.model import Floats, Recording, Rig
 
 FEWEST_SHOTS = 8
-LEAST_EXPLAINED = 0.25
+LEAST_EXPLAINED = 0.2
+ASTRAY = (0.012, np.radians(3))
+"""Metres and radians of slack beyond which the pictures are not of this arm's motion."""
+AIMLESS = np.radians(8)
+"""A deviation of the aim at which a fit is no better than a rig's guess."""
 PINNED = 1e-5
 ANYWHERE = (0.2, 1.0)
 """Metres and radians: wide enough to say nothing, and narrow enough to keep the equations solvable."""
@@ -89,7 +93,8 @@ def follow_wrist(rig: Rig, recordings: Sequence[Recording], name: str, arm: str)
     if guess is None or guess.explained < LEAST_EXPLAINED:
         return None
     try:
-        return _with_lens(_adjusted(ride, guess, tracks, footage), footage)
+        motion = _adjusted(ride, guess, tracks, footage)
+        return _with_lens(motion, footage) if motion.belief.worst(TURN)[0] < AIMLESS else None
     except Lost:
         return None
 
@@ -119,6 +124,8 @@ def _adjusted(ride: Ride, guess: Guess, tracks: Tracks, footage: Footage) -> Mot
     prior, tracks = Belief.about(guess.eye, *ANYWHERE, [focal, *[PINNED] * 4]), _useful(tracks.cut(LIFE))
     motion = Motion(adjust(Bundle.start(ride, guess.eye, guess.lag), tracks, prior, ROUNDS), tracks, prior)
     for _ in range(3):
+        if np.greater(motion.bundle.slack_spread[:2], ASTRAY).any():
+            raise Lost
         bundle, still = still_tracks(motion.bundle, motion.tracks)
         plane = main_plane(bundle.cloud(still).xyz)
         tracks = _useful(footage.tracks(ride, Anchored(bundle.eye, bundle.world_from_camera(), plane)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from rigfarm.ground.wrist.edges import Opening, doubled
+from rigfarm.ground.wrist.edges import Opening, doubled, gradient_of
 from rigfarm.ground.wrist.eye import FIGURES, PLACE, Belief, Eye
 from rigfarm.ground.wrist.ride import Ride
 from rigfarm.model import Array, Camera, Floats, forward_kinematics, invert
@@ -96,7 +96,7 @@ def _starts(hand: _Hand, prior: Belief) -> list[Eye]:
         fields.append(np.dstack([field, np.full(small[::-1], -EDGE / 5, np.float32)]))
     rng, (doubt, _) = np.random.default_rng(0), prior.worst(PLACE)
 
-    def tried(eye: Eye, spread: Floats, count: int) -> list[tuple[float, Eye]]:
+    def tried(eye: Eye, spread: Array, count: int) -> list[tuple[float, Eye]]:
         shifts = np.pad(rng.normal(size=(count, 3)) @ spread.T, ((0, 0), (0, FIGURES - 3)))
         return [_slid(hand, eye.moved(shift), fields) for shift in shifts]
 
@@ -122,7 +122,7 @@ def _slid(hand: _Hand, eye: Eye, fields: Sequence[Array]) -> tuple[float, Eye]:
     wide = Eye.of(eye.link_from_camera, K).camera((width + 2 * SLIDE, height + 2 * SLIDE), "")
     scores, distances = np.zeros((2 * SLIDE + 1,) * 2), []
     for depth, field in zip(hand.depths(eye, wide), fields, strict=True):
-        gradient = _gradient(np.isfinite(depth), 0.7)
+        gradient = gradient_of(np.isfinite(depth), 0.7)
         strength = np.hypot(gradient[..., :1], gradient[..., 1:])
         drawn = np.dstack([doubled(gradient) * strength, strength]).astype(np.float32)
         scores += cv2.matchTemplate(drawn, field, cv2.TM_CCORR)
@@ -133,11 +133,6 @@ def _slid(hand: _Hand, eye: Eye, fields: Sequence[Array]) -> tuple[float, Eye]:
     change = np.zeros(FIGURES)
     change[:2] = (np.array([column, row]) - SLIDE) / np.diag(K)[:2] * np.median(distances)
     return float(scores.max()), eye.moved(change)
-
-
-def _gradient(mask: Array, blur: float) -> Floats:
-    soft = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), blur)
-    return np.dstack([cv2.Sobel(soft, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
 
 
 def _settled(hand: _Hand, eye: Eye, prior: Belief, reaches: Sequence[int] = REACHES) -> Outlined | None:

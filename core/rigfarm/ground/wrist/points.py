@@ -33,7 +33,7 @@ class Cloud:
         across = np.eye(3) - rays[:, :, None] * rays[:, None] / (rays**2).sum(axis=1)[:, None, None]
         normal = _sums(tracks.ids, across) + 1e-9 * np.eye(3)
         parallax = np.sqrt(np.abs(np.linalg.eigvalsh(normal)[:, 0]) / tracks.lengths)
-        xyz = np.linalg.solve(normal, _sums(tracks.ids, across @ poses[:, :3, 3:]))[..., 0]
+        xyz: Array = np.linalg.solve(normal, _sums(tracks.ids, across @ poses[:, :3, 3:]))[..., 0]
         for _ in range(2):
             cloud = cls(tracks, eye, world_from_camera, xyz, parallax)
             by_point = cloud.slopes()[1]

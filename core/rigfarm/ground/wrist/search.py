@@ -17,7 +17,8 @@ NEAREST, FARTHEST = 0.03, 4.0
 ORIENTATIONS, FOCALS, STARTS = 700, (0.5, 0.9), 6
 PAIRS, FEWEST_PAIRS = 900, 60
 LONGEST_LAG = 0.5
-NEAR_THE_HAND = 0.08
+NEAR_THE_HAND, NEAR_THE_ARM = 0.08, 1.0
+"""Metres within which a riding camera and a fixed one are expected."""
 AGREEMENT = 0.06
 """The share of its own length by which a point's step may miss what a still thing would do, and be explained."""
 
@@ -33,9 +34,15 @@ class Guess:
 
 
 class Steps:
-    """A sample of points' steps between two shots, spread evenly over the ride."""
+    """A sample of points' steps between two shots, spread evenly over the ride.
 
-    def __init__(self, ride: Ride, tracks: Tracks) -> None:
+    With `watching`, the world and the link change parts: the camera stands, and the points ride.
+    """
+
+    def __init__(self, ride: Ride, tracks: Tracks, watching: bool) -> None:
+        self._watching, self.near, self.leeway = watching, apply(ride.link_from_tool, (0, 0, -0.1)), NEAR_THE_HAND
+        if watching:
+            self.near, self.leeway = ride.poses()[:, :3, 3].mean(axis=0), NEAR_THE_ARM
         first, second = np.hstack([tracks.steps(gap) for gap in (1, 3)])
         moving = np.linalg.norm(tracks.pixels[second] - tracks.pixels[first], axis=1) > 4 * STILL
         first, second, shots = first[moving], second[moving], tracks.frames[first[moving]]
@@ -66,18 +73,18 @@ class Steps:
 
     def _later_from_earlier(self, lag: float) -> Floats:
         if lag not in self._motions:
-            poses = self.ride.poses(lag)
+            poses = np.linalg.inv(self.ride.poses(lag)) if self._watching else self.ride.poses(lag)
             self._motions = {lag: np.linalg.inv(poses)[self._shots[1]] @ poses[self._shots[0]]}
         return self._motions[lag]
 
 
-def search(ride: Ride, tracks: Tracks, footage: Footage) -> Guess | None:
+def search(ride: Ride, tracks: Tracks, footage: Footage, watching: bool = False) -> Guess | None:
     """The best of eyes that look every way from behind the grasp point. None if too few points move."""
-    steps, near = Steps(ride, tracks), apply(ride.link_from_tool, (0, 0, -0.1))
+    steps = Steps(ride, tracks, watching)
     if steps.count < FEWEST_PAIRS:
         return None
     rotations = Rotation.random(ORIENTATIONS, np.random.default_rng(0)).as_matrix()
-    poses = np.array([transform(near, rotation) for rotation in rotations])
+    poses = np.array([transform(steps.near, rotation) for rotation in rotations])
     starts = []
     for lag in dict.fromkeys((0.0, _lag(ride, tracks))):
         for K in [footage.pinhole(focal) for focal in (FOCALS if footage.K is None else FOCALS[:1])]:
@@ -85,10 +92,10 @@ def search(ride: Ride, tracks: Tracks, footage: Footage) -> Guess | None:
             starts += [(costs[best], Eye.of(poses[best], K), lag) for best in np.argsort(costs)[:STARTS]]
     starts.sort(key=lambda start: start[0])
     free = footage.K is None
-    rough = [_polished(steps, eye, lag, near, free, 0.1, 300) for _, eye, lag in starts[:STARTS]]
+    rough = [_polished(steps, eye, lag, free, 0.1, 300) for _, eye, lag in starts[:STARTS]]
     eye, lag = min(rough, key=lambda each: float(_cost(steps.misses(*each), AGREEMENT)))
     for scale in (0.04, 0.015):
-        eye, lag = _polished(steps, eye, lag, near, free, scale, PAIRS)
+        eye, lag = _polished(steps, eye, lag, free, scale, PAIRS)
     return Guess(eye, lag, float(np.mean(np.linalg.norm(steps.misses(eye, lag), axis=1) < AGREEMENT)))
 
 
@@ -97,9 +104,7 @@ def _cost(misses: Floats, scale: float) -> Floats:
     return np.mean(squares / (squares + scale**2), axis=-1)
 
 
-def _polished(
-    steps: Steps, start: Eye, lag: float, near: Floats, free_focal: bool, scale: float, count: int
-) -> tuple[Eye, float]:
+def _polished(steps: Steps, start: Eye, lag: float, free_focal: bool, scale: float, count: int) -> tuple[Eye, float]:
     def eye_at(figures: Floats) -> Eye:
         change = np.zeros(FIGURES)
         change[POSE], change[FOCAL] = figures[POSE], figures[FOCAL] * free_focal
@@ -109,7 +114,7 @@ def _polished(
         eye = eye_at(figures)
         misses = steps.misses(eye, lag + figures[-1], count) / scale
         bounded = misses / np.sqrt(1 + (misses**2).sum(axis=1, keepdims=True))
-        priors = [*(eye.link_from_camera[:3, 3] - near) / NEAR_THE_HAND, figures[FOCAL] / 0.4, figures[-1] / 0.1]
+        priors = [*(eye.link_from_camera[:3, 3] - steps.near) / steps.leeway, figures[FOCAL] / 0.4, figures[-1] / 0.1]
         return np.append(bounded, priors)
 
     found = least_squares(residuals, np.zeros(8), x_scale=[0.3] * 3 + [1] * 5, max_nfev=15, ftol=1e-3).x
