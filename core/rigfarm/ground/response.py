@@ -34,7 +34,8 @@ def color_response(
         known.append(_linear(colors)[label[::STEP, ::STEP][chosen]])
     observed, material = np.concatenate(seen), np.concatenate(known)
     room = _linear(plate[::STEP, ::STEP].reshape(-1, 3) / 255)
-    black = np.minimum(np.quantile(room, 0.003, axis=0), MAX_BLACK)
+    # The darkest thing in a room may have a colour, but a black level has none.
+    black = np.full(3, min(np.quantile(room, 0.003, axis=0).min(), MAX_BLACK))
     white, count = np.quantile(room, 0.9, axis=0), max(len(observed), 1)
     gain = (((observed - black) * material).sum(axis=0) / count + ROOM_WEIGHT * white) / (
         (material**2).sum(axis=0) / count + ROOM_WEIGHT

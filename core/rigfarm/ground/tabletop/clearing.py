@@ -40,12 +40,12 @@ def clear_plate(
     top = np.sum([nothing, *(each.top for each in surfaces)], axis=0) > len(surfaces) / 2
     inner = ~grown(~top, 5)
     shadeable = inner & ~np.any([nothing, *(views[0].outline(points) for points in mounts)], axis=0)
-    covers = np.array([view.hidden for view in views])
-    for cover, view in zip(covers, views, strict=True):
-        if surface := by_frame.get(view.frame):
-            cover |= _passing(surface, sometimes_bare, shadeable)
+    shown = [by_frame.get(view.frame) for view in views]
+    covers = np.array([_passing(each, sometimes_bare, shadeable) if each else nothing for each in shown])
+    covers |= (covers.mean(axis=0) > 1 / 3) & ~sometimes_bare
+    covers |= [view.hidden for view in views]
     for solid in solids:
-        own = np.array([_object_cover(view, by_frame.get(view.frame), solid, inner) for view in views])
+        own = np.array([_object_cover(*pair, solid, inner) for pair in zip(views, shown, strict=True)])
         there = own.any(axis=(1, 2))
         # Or the one frame in which least of its shadow was found would be all that the plate has of that place.
         covers[there] |= own[there] | (own.sum(axis=0) > there.sum() / 3)

@@ -6,18 +6,29 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import connected_components
 
 from rigfarm.ground.tabletop.finding import Sighting
 from rigfarm.ground.tabletop.silhouettes import Witness
 from rigfarm.ground.tabletop.smoothing import encoded, grown, linear
 from rigfarm.ground.tabletop.solids import YAW, Solid
 from rigfarm.model import Array, Floats, Provenance, SceneCamera, SceneObject, SceneTable
-from rigfarm.model.likeness import LIBRARY, color_word
+from rigfarm.model.likeness import color_word
 
-NAMED_BY_KIND = ("orange", "lemon", "roll", "bun")
-"""Kinds that have one colour. Something of another colour is not of that kind, and their names need none."""
+FOODS = {
+    "orange": ("orange",),
+    "lemon": ("yellow",),
+    "apple": ("red", "green", "yellow"),
+    "roll": ("brown",),
+    "bun": ("brown",),
+}
+"""The colours that each comes in. The name of one that comes in a single colour needs none."""
+MISCOLORED = 4.0
+"""Nats that it costs a kind to have other colours than were seen."""
+TOP_LIGHT = 1.5
+"""How much more light an object's top gets than the robot's surfaces, which are mostly upright."""
 TWO_COLORS = 0.2
-TWINS = 0.12
+TWINS = 0.13
 """The share by which objects of one kind may differ in size and be taken for the same make."""
 MOST_UNLIKE = 1.0
 LEAST_SPREAD = 0.005
@@ -26,12 +37,12 @@ LEAST_SPREAD = 0.005
 def described(sighting: Sighting, cameras: Mapping[str, SceneCamera], table: SceneTable) -> SceneObject:
     """An object, named by its colour and kind."""
     color, base_color = _colors(sighting, cameras)
-    solid, kind = _nearest(sighting, color)
+    solid, kind = _nearest(sighting, color, two_colored=base_color is not None)
     (length, width, height), yaw = solid.size, solid.guess[YAW]
     if width > length:
         length, width, yaw = width, length, yaw + math.pi / 2
     return SceneObject(
-        name=kind if kind in NAMED_BY_KIND else f"{color_word(color.tolist())}_{kind}",
+        name=kind if len(FOODS.get(kind, ())) == 1 else f"{color_word(color.tolist())}_{kind}",
         kind=kind,
         position=solid.foot.round(4).tolist(),
         yaw=None if solid.form.round else round(math.remainder(yaw, math.pi), 3),
@@ -50,7 +61,7 @@ def _colors(sighting: Sighting, cameras: Mapping[str, SceneCamera]) -> tuple[Flo
         return np.full(3, 0.5), None
     light = linear(image[own] / 255)
     if response := cameras[witness.view.name].response:
-        light = (light - response.black).clip(0) / np.maximum(response.gain, 0.01)
+        light = (light - response.black).clip(0) / (TOP_LIGHT * np.maximum(response.gain, 0.01))
     colors = encoded(light / np.maximum(light.max(axis=1, keepdims=True), 1))
     chroma = np.ptp(colors, axis=1)
     vivid = chroma > max(0.6 * np.quantile(chroma, 0.9), 0.15)
@@ -73,14 +84,15 @@ def _lit(colors: Floats) -> Floats:
     return np.asarray(np.median(colors[brightness >= np.median(brightness)], axis=0))
 
 
-def _nearest(sighting: Sighting, color: Floats) -> tuple[Solid, str]:
-    """The likeliest of the library's objects, by outline, size and, for food, colour."""
+def _nearest(sighting: Sighting, color: Floats, two_colored: bool) -> tuple[Solid, str]:
+    """The likeliest of the library's objects, by outline, size and colours."""
     options = []
-    for solid in (each for each in (sighting.solid, *sighting.rivals) if each.form.kinds):
+    for solid in (sighting.solid, *sighting.rivals):
         fit = solid.merit + solid.form.surprise(solid.size[None])[0]
         for kind, unlike in zip(solid.form.kinds, solid.form.unlikeness(solid.size[None])[:, 0], strict=True):
-            off = np.abs(color - LIBRARY[kind].model_fields["color"].default).max() if kind in NAMED_BY_KIND else 0.12
-            options.append((fit - min(unlike, 3 + 0.2 * unlike) - min((off / 0.12) ** 2 / 2, 6), solid, kind))
+            plain = MISCOLORED * (two_colored and kind not in ("button", "cup", "bottle"))
+            food = MISCOLORED * (color_word(color.tolist()) not in FOODS[kind]) - 0.5 if kind in FOODS else 0
+            options.append((fit - min(unlike, 3 + 0.2 * unlike) - plain - 2 * food, solid, kind))
     return max(options, key=lambda option: option[0])[1:]
 
 
@@ -153,8 +165,9 @@ def _with_twins(things: Sequence[SceneObject]) -> list[SceneObject]:
 
     def size(thing: SceneObject) -> list[float]:
         sizes = np.array([each.size for each in things if each.kind == thing.kind])
-        alike = np.abs(sizes - thing.size).max(axis=1) < TWINS * max(thing.size)
-        return list(sizes[alike].mean(axis=0).round(4))
+        alike = np.abs(sizes[:, None] - sizes).max(axis=2) < TWINS * sizes.max(axis=1)
+        groups = connected_components(alike, directed=False)[1]
+        return list(sizes[groups == groups[(sizes == thing.size).all(axis=1).argmax()]].mean(axis=0).round(4))
 
     return [thing.but(size=size(thing)) for thing in things]
 

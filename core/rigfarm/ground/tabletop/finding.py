@@ -8,7 +8,7 @@ import numpy as np
 
 from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.motions import Motion
-from rigfarm.ground.tabletop.silhouettes import Witness
+from rigfarm.ground.tabletop.silhouettes import FAINT, Witness
 from rigfarm.ground.tabletop.smoothing import grown, opened
 from rigfarm.ground.tabletop.solids import Fitter, Solid, ball
 from rigfarm.model import Array, Floats
@@ -22,6 +22,7 @@ MOST_SEEDS = 20
 VIEWS_A_CAMERA = 2
 FILLED, IN_VIEW = 0.72, 0.7
 """The shares of a silhouette that must not be bare table, and that one view must show."""
+COLORED = 0.22
 SOLIDITY = 4.0
 """Nats by which something grey must be more like a solid than like a flat mark, which a shadow is."""
 
@@ -54,6 +55,8 @@ class Sighting:
     solid: Solid
     rivals: Sequence[Solid]
     """The forms that came next."""
+    mark: Solid
+    """The best that something flat did."""
     witnesses: Sequence[Witness]
 
 
@@ -68,22 +71,25 @@ class Finder:
         found: list[Sighting] = []
         marks: list[Solid] = []
         self._leave_out([])
-        for start, grey in self._seeds(most):
+        for start in self._seeds(most, checked=not leeway):
             sighting = self._fit(start, leeway, self._forms)
-            if sighting and self._stands(sighting, grey):
+            if sighting is None or not self._fills(sighting):
+                continue
+            if _stands(sighting):
                 found.append(sighting)
-            elif sighting and not sighting.solid.form.kinds:
-                marks.append(sighting.solid)
+            else:
+                marks.append(sighting.mark)
             self._leave_out([*marks, *(each.solid for each in found)])
         return found if leeway else self._refitted(found)
 
     def _refitted(self, found: list[Sighting]) -> list[Sighting]:
         """Once more, now that the neighbours are known, and with the views that its true size calls for."""
-        for index, before in enumerate(found):
+        for index, before in enumerate(list(found)):
             self._leave_out([each.solid for each in found if each is not before])
-            forms = [each.form for each in (before.solid, *before.rivals) if each.form.kinds]
-            found[index] = self._fit(before.solid, 0, forms) or before
-        return found
+            after = self._fit(before.solid, 0, [each.form for each in (before.solid, *before.rivals)])
+            if after and self._fills(after):
+                found[index] = after
+        return [each for each in found if _stands(each)]
 
     def _leave_out(self, solids: Sequence[Solid]) -> None:
         for witness in self._witnesses:
@@ -93,8 +99,9 @@ class Finder:
         witnesses = self._watching(start)
         if not witnesses:
             return None
-        solid, *rivals = Fitter(start, witnesses, leeway).best(forms)
-        return Sighting(solid=solid, rivals=rivals, witnesses=witnesses)
+        fitter = Fitter(start, witnesses, leeway)
+        solid, *rivals = fitter.best(forms)
+        return Sighting(solid=solid, rivals=rivals, mark=fitter.flattened(solid), witnesses=witnesses)
 
     def _watching(self, solid: Solid) -> list[Witness]:
         """Each camera's best views of an object from before a tool came to it."""
@@ -108,8 +115,8 @@ class Finder:
                 chosen += list(dict.fromkeys([seeing[0], farthest]))[:VIEWS_A_CAMERA]
         return chosen
 
-    def _seeds(self, most: int) -> Iterator[tuple[Solid, bool]]:
-        """A ball for each blob that is still unexplained, and whether it is merely grey. Fixed cameras come first."""
+    def _seeds(self, most: int, *, checked: bool) -> Iterator[Solid]:
+        """A ball for each blob that is still unexplained. Fixed cameras come first, and what is merely grey last."""
         openings = sorted(
             {each.view.name: each for each in reversed(self._witnesses)}.values(),
             key=lambda each: (not each.view.camera.fixed, -np.count_nonzero(each.surface.top), each.view.name),
@@ -124,9 +131,9 @@ class Finder:
                 if fresh.sum() < 0.6 * blob.sum() or (tried[witness] == blob)[blob].mean() > 0.9:
                     continue
                 start = self._ball(witness, blob)
-                if start and most > 0:
+                if start and most > 0 and not (checked and self._denied(start)):
                     most -= 1
-                    yield start, grey
+                    yield start
                 if not witness.explained[blob].any():
                     tried[witness] |= blob
 
@@ -139,20 +146,37 @@ class Finder:
         foot = np.array([*middle[:2], height])
         return ball(foot, diameter) if SMALLEST < diameter < LARGEST and self._room.holds(foot) else None
 
-    def _stands(self, sighting: Sighting, grey: bool) -> bool:
-        """Whether it is a solid that fills its outline in every view, and that no other object explains."""
+    def _denied(self, start: Solid) -> bool:
+        """Whether a fixed camera sees nothing new at a place, which spares the fit."""
+        for witness in (each for each in self._witnesses if each.view.camera.fixed):
+            if witness.view.sees(start.points())[0].all():
+                there, surface = witness.view.outline(start.points()), witness.surface
+                fresh = ~surface.bare & ~grown(witness.explained, 4)
+                if (fresh & grown(there, 6)).sum() < 0.25 * there.sum():
+                    return True
+        return False
+
+    def _fills(self, sighting: Sighting) -> bool:
+        """Whether it is on the table, fills its outline in every view, and is what no other object explains."""
         solid, size = sighting.solid, sighting.solid.size
-        if not solid.form.kinds or size[:2].min() < SMALLEST / 2 or size.max() > LARGEST:
+        if size[:2].min() < SMALLEST / 2 or size.max() > LARGEST or not self._room.holds(solid.foot):
             return False
-        filled, new = np.transpose([_filling(each, solid) for each in sighting.witnesses])
+        filled, new, _, _ = np.transpose([_shares(each, solid) for each in sighting.witnesses])
         shown = max(each.view.sees(solid.points())[0].mean() for each in sighting.witnesses)
         if filled.mean() < FILLED or new.max() < 0.5 or new.mean() < 0.35 or shown < IN_VIEW:
             return False
-        if not all(_on_top(each, solid) for each in self._witnesses if each.view.camera.fixed):
-            return False
-        flat = max((each.merit for each in sighting.rivals if not each.form.kinds), default=-np.inf)
-        solid_enough = len(solid.cameras) > 1 and solid.merit > flat + SOLIDITY and size[2] > SMALLEST
-        return self._room.holds(solid.foot) and (not grey or (solid_enough and filled.min() > FILLED))
+        return all(_on_top(each, solid) for each in self._witnesses if each.view.camera.fixed)
+
+
+def _stands(sighting: Sighting) -> bool:
+    """Whether it rises from the table. Something grey may be a shadow, and needs two cameras to say that it does."""
+    solid = sighting.solid
+    filled, _, colored, on_top = np.transpose([_shares(each, solid) for each in sighting.witnesses])
+    if colored.max() > COLORED:
+        return solid.merit > sighting.mark.merit - SOLIDITY / 2 and solid.size[2] > SMALLEST / 4
+    whole = {each.view.name for each, share in zip(sighting.witnesses, on_top, strict=True) if share > 0.9}
+    risen = solid.merit > sighting.mark.merit + SOLIDITY and solid.size[2] > SMALLEST
+    return len(whole) > 1 and risen and filled.min() > FILLED
 
 
 def _on_top(witness: Witness, solid: Solid) -> bool:
@@ -163,17 +187,21 @@ def _on_top(witness: Witness, solid: Solid) -> bool:
     return not shown.all() or witness.surface.top[rows, columns].mean() > 0.8
 
 
-def _filling(witness: Witness, solid: Solid) -> tuple[float, float]:
-    """The shares of what a view shows of a silhouette that are not bare table, and that no other object has."""
+def _shares(witness: Witness, solid: Solid) -> list[float]:
+    """Of what a view shows of a silhouette: what is not bare table, also no other object's, a thing, and on the top."""
+    surface = witness.surface
     inside = witness.view.outline(solid.points(witness.view.name)) & ~witness.view.hidden
-    covered, count = inside & ~witness.surface.bare, max(np.count_nonzero(inside), 1)
-    return np.count_nonzero(covered) / count, np.count_nonzero(covered & ~witness.explained) / count
+    masks = (~surface.bare, ~surface.bare & ~witness.explained, surface.things, surface.top)
+    return [np.count_nonzero(mask & inside) / max(np.count_nonzero(inside), 1) for mask in masks]
 
 
 def _blobs(witness: Witness, grey: bool) -> Iterator[Array]:
     """From the largest. What is mostly bounded by the robots or by the table's edge may be a part of either."""
     surface = witness.surface
-    mask = opened((surface.things | (grey & surface.shade)) & ~grown(witness.explained, 2), 5 if grey else 3)
+    mask = opened(
+        (surface.things | (grey & surface.shade & (surface.darkness > FAINT / 2))) & ~grown(witness.explained, 2),
+        5 if grey else 3,
+    )
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     rims = cv2.dilate(labels.astype(np.float32), np.ones((5, 5), np.uint8)).astype(int) * ~mask
     foreign = np.pad((witness.view.hidden | ~surface.top)[1:-1, 1:-1], 1, constant_values=True)

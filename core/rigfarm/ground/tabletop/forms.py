@@ -76,6 +76,6 @@ FORMS = (
     Form(_turned([(1, 0), (1, 0.62), (0.48, 1)]), ("bottle",), round=True),
     Form(_ball(), ("orange", "apple", "bun"), round=True),
     Form(_ball(), ("lemon", "roll")),
-    Form(_CORNERS[::2], ()),
-    Form(_turned([(1, 0)]), ()),
 )
+MARKS = (Form(_CORNERS[::2], ()), Form(_turned([(1, 0)]), ()))
+"""Tape, stains and things that are let into the table."""

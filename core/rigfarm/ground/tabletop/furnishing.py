@@ -56,7 +56,7 @@ def furnish(cell: Workcell, say: Callable[[str], None], points: Floats | None = 
     table = _with_texture(table, cameras, survey, solids)
     episodes = [[described(each, cameras, table) for each in sightings]]
     if sightings:
-        forms = [form for form in FORMS if not form.kinds or any(each.form is form for each in solids)]
+        forms = [form for form in FORMS if any(thing.kind in form.kinds for thing in episodes[0])]
         for later in _later_surveys(cell, survey.room, say):
             episodes.append([described(each, cameras, table) for each in later.objects(forms)])
     recording = cell.recordings[0]

@@ -86,7 +86,7 @@ def from_texture(surfaces: Sequence[Surface], places: Floats, lowest: float) -> 
         return None
     before, at, after = scores[best - 1 : best + 2]
     height = heights[best] + STEP * (before - after) / (2 * (before - 2 * at + after) - 1e-9)
-    sd = min(np.hypot(a.doubt, b.doubt) / np.sqrt(2) / _parallax(a, b, places) for a, b in pairs)
+    sd = min(np.hypot(a.doubt, b.doubt) / np.sqrt(2) / min(_parallax(a, b, places), 1) for a, b in pairs)
     return Level(height=float(height), sd=float(np.hypot(sd, STEP / 2)), source="the table's marks in several views")
 
 
@@ -107,7 +107,7 @@ def from_feet(sightings: Sequence[Sighting]) -> Level | None:
     for each in sightings:
         pairs = combinations([witness.view for witness in each.witnesses], 2)
         slides = [(_parallax(a, b, each.solid.foot[None]), np.hypot(a.doubt, b.doubt)) for a, b in pairs]
-        if errors := [doubt / np.sqrt(2) / slide for slide, doubt in slides if slide > LEAST_PARALLAX]:
+        if errors := [doubt / np.sqrt(2) / min(slide, 1) for slide, doubt in slides if slide > LEAST_PARALLAX]:
             found.append((each.solid.foot[2], min(errors), 0.15 * each.solid.size[2] + 0.002))
     if not found:
         return None

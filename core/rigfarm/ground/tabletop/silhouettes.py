@@ -13,16 +13,18 @@ from rigfarm.model import Array, Floats
 
 GREY, SHADOW = 0.3, -0.1
 """What a darker pixel of the table's colour says for an object, and one as dark as the shadows of this view are."""
+FAINT = 0.25
+"""The darkness below which a pixel is ever more likely the soft shade round an object's foot."""
 SHARP, OVER_GRAIN = 0.02, 4.0
 """The change of tone from one pixel to the next that counts as a whole edge: at least, and times the table's own."""
-_ANGLES = (np.arange(28) + 0.37) * 2 * np.pi / 28
+_ANGLES = (np.arange(24) + 0.37) * 2 * np.pi / 24
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
-_STEPS = ((np.arange(6) + 0.5) / 6).astype(np.float32)[:, None]
-_MEAN = np.full(len(_STEPS), 1 / len(_STEPS), np.float32)
+STEPS = 5
+_MIDDLES = np.tile((np.arange(STEPS) + 0.5) / STEPS, len(_ANGLES)).astype(np.float32)
 
 
 class Witness:
-    """A view's evidence, summed along rows, so that the sum within an outline is one along it (Green's theorem)."""
+    """A view's evidence, summed from one corner, so that the sum within an outline is one along it (Green's theorem)."""
 
     def __init__(self, surface: Surface) -> None:
         self.surface, self.view = surface, surface.view
@@ -43,7 +45,8 @@ class Witness:
     def votes(self) -> Array:
         """What each pixel says for an object being there, from -1 to 1."""
         surface = self.surface
-        grey = GREY + (SHADOW - GREY) * _shadow_likeness(surface)
+        shadowy = np.maximum(_shadow_likeness(surface), 1 - np.abs(surface.darkness) / FAINT)
+        grey = GREY + (SHADOW - GREY) * shadowy
         return (surface.things + grey * surface.shade - surface.bare).astype(np.float32)
 
     @cached_property
@@ -56,20 +59,26 @@ class Witness:
 
     @cached_property
     def _sums(self) -> Array:
-        votes = np.pad(np.where(self.explained, np.minimum(self.votes, 0), self.votes), 1)
-        return cv2.merge([votes.cumsum(axis=1) - votes / 2, self._edges])
+        votes = np.where(self.explained, np.minimum(self.votes, 0), self.votes)
+        return cv2.integral(votes, sdepth=cv2.CV_64F).astype(np.float32)
 
     def judge(self, points: Floats) -> tuple[Floats, Floats]:
         """For shapes (N x points x 3): the sum of the votes within each one's outline, and the share of it on edges."""
-        pixels = self.view.project(points)[0].clip(-2000, 2000).astype(np.float32) + 1
+        pixels = self.view.project(points)[0].clip(-2000, 2000).astype(np.float32)
         extreme = (_DIRECTIONS.T @ pixels.transpose(0, 2, 1)).argmax(axis=2)
         corners = pixels[np.arange(len(pixels))[:, None], extreme]
         sides = np.roll(corners, -1, axis=1) - corners
-        along = (corners[:, :, None] + sides[:, :, None] * _STEPS).reshape(len(pixels), -1, 2)
-        found = cv2.remap(self._sums, along, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        sums, edges = (found[..., layer].reshape(len(pixels), -1, len(_STEPS)) @ _MEAN for layer in (0, 1))
-        lengths = np.hypot(sides[..., 0], sides[..., 1])
-        return (sums * sides[..., 1]).sum(axis=1), (edges * lengths).sum(axis=1) / (lengths.sum(axis=1) + 1e-6)
+        x, y, dx, dy = (np.repeat(each[..., axis], STEPS, axis=1) for each in (corners, sides) for axis in (0, 1))
+        x, top = x + dx * _MIDDLES, y + dy * (_MIDDLES - 0.5 / STEPS)
+        # The outline as a staircase, each of whose risers adds or takes away all that is left of it.
+        sums = _at(self._sums, x + 0.5, np.roll(top, -1, axis=1) + 0.5) - _at(self._sums, x + 0.5, top + 0.5)
+        lengths = np.sqrt(dx * dx + dy * dy)
+        edges = _at(self._edges, x + 1, y + dy * _MIDDLES + 1) * lengths
+        return sums.sum(axis=1), edges.sum(axis=1) / (lengths.sum(axis=1) + 1e-6)
+
+
+def _at(layer: Array, x: Array, y: Array) -> Array:
+    return cv2.remap(layer, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _shadow_likeness(surface: Surface) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rigfarm.ground.tabletop.forms import FORMS, Form
+from rigfarm.ground.tabletop.forms import FORMS, MARKS, Form
 from rigfarm.ground.tabletop.silhouettes import Witness
 from rigfarm.model import Floats
 
@@ -16,6 +16,8 @@ EDGES = 0.3
 """What an outline that lies wholly on edges adds, where one that is filled with the object gives 1."""
 POPULATION, ELITE = 40, 9
 FINALISTS = 3
+TETHER = 5.0
+"""Times the first guess's size: how long an object may be and how far from there, together."""
 X, Y, Z, YAW, LENGTH, WIDTH, HEIGHT, SHIFTS = range(8)
 """The columns of a guess. Sizes are logs. The shifts are an x and a y for each camera, which may be a little off."""
 
@@ -83,10 +85,19 @@ class Fitter:
         self._areas = [(self._side * each.view.focal / z) ** 2 for each, z in zip(witnesses, depths, strict=True)]
         self._rng = np.random.default_rng(0)
 
-    def best(self, forms: Sequence[Form] = FORMS) -> list[Solid]:
+    def best(self, forms: Sequence[Form]) -> list[Solid]:
         """The forms that came out best, in order."""
         tried = sorted((self._fit(self._first(form), 1, 12) for form in forms), key=lambda each: -each.merit)
         return sorted((self._fit(each, 0.45, 22) for each in tried[:FINALISTS]), key=lambda each: -each.merit)
+
+    def flattened(self, solid: Solid) -> Solid:
+        """The flat mark that does best in a solid's stead."""
+        guess = solid.guess.copy()
+        guess[LENGTH:SHIFTS] = np.log(solid.size * (1.15, 1.15, 1))
+        eye = self._witnesses[0].view.eye
+        guess[:Z] += (solid.foot - eye)[:2] * solid.size[2] / 2 / max(eye[2] - solid.middle[2], 0.05)
+        marks = (replace(solid, form=form, guess=guess) for form in MARKS)
+        return max((self._fit(mark, 0.8, 24) for mark in marks), key=lambda each: each.merit)
 
     def _first(self, form: Form) -> Solid:
         guess = np.concatenate([self._start.guess[:SHIFTS], np.zeros(len(self._doubts))])
@@ -104,6 +115,10 @@ class Fitter:
     def _merits(self, form: Form, guesses: Floats) -> Floats:
         points, shifts = _points(form, guesses), guesses[:, SHIFTS:]
         merits = -form.surprise(_sizes(form, guesses)) - ((shifts / self._doubts) ** 2).sum(axis=1) / 2
+        # It is this blob that is to be explained, and not a larger one somewhere else.
+        strayed = np.linalg.norm(guesses[:, :Z] - self._start.foot[:2], axis=1) + _sizes(form, guesses).max(axis=1)
+        allowed = TETHER * self._side + 2 * self._leeway
+        merits -= WEIGHT * (2 * np.maximum(strayed - allowed, 0) / self._side) ** 2
         if self._leeway:
             merits -= ((guesses[:, Z] - self._start.foot[2]) / self._leeway) ** 2 / 2
         moves = np.zeros((len(self._cameras), len(guesses), 1, 3))

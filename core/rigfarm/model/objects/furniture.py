@@ -171,7 +171,7 @@ class Button(Bounded):
     def build(self, name: str) -> Item:
         """The object, standing at the origin."""
         visuals, case, profile = self._switch_box() if self.case == "box" else self._round_case()
-        proud = 0.016 if self.case == "box" else 0.006
+        proud, roughness = (0.016, 0.3) if self.case == "box" else (0.006, 0.12)
         pad = (post(max(radius for radius, _ in profile), -0.75 * proud, 0, self.friction),)
         cap = Link(
             name=f"{name}/cap",
@@ -179,7 +179,7 @@ class Button(Bounded):
             pose=Pose(xyz=(0, 0, self.height + proud + self.travel)),
             joint=loose_joint(f"{name}/cap", (0, 0, -1), self.travel, self.resistance, slides=True),
             inertia=inertia_of(pad, 0.015),
-            visuals=(shown(lathe([*profile, (0, 0)]), Material(color=self.color, roughness=0.3)),),
+            visuals=(shown(lathe([*profile, (0, 0)]), Material(color=self.color, roughness=roughness)),),
             colliders=pad,
         )
         box = Link(name=name, inertia=inertia_of((case,), self.mass), visuals=visuals, colliders=(case,))
