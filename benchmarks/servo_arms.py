@@ -3,7 +3,7 @@
     python benchmarks/servo_arms.py FOLDER
 
 Films a teleoperated episode with MuJoCo's renderer, and saves it in LeRobot's -100 to 100 with its motors' calibration
-files. Then does what a user would: `rig new`, `calibrate` and `run`. Steps whose results are in FOLDER are not repeated.
+files. Then does what a user would: `rig new`, `calibrate` and `run`. What is in FOLDER is not made again.
 """
 
 import json
@@ -44,7 +44,7 @@ def record(folder):
     state, action = (
         normalised(angles(rows), low, high) for rows in (readings, commands_of(rig, cell.rollout.action[steps]))
     )
-    dataset = lerobot(folder / "dataset", Take(state, action, NAMES, tuple(rig.cameras)))
+    dataset = lerobot(folder / "dataset", Take(state, action, NAMES, tuple(rig.cameras), fps=rig.rate // STRIDE))
     info = json.loads((dataset / "meta/info.json").read_text()) | {"fps": rig.rate // STRIDE}
     (dataset / "meta/info.json").write_text(json.dumps(info))
     film(cell, steps, info["fps"], folder, np.random.default_rng(SEED))

@@ -144,3 +144,10 @@ def test_the_steps_of_an_encoder_give_its_travel(seed):
     ticks = np.clip(travel // 2 + np.cumsum(random.integers(-12, 13, 200)), 0, travel)
     assert ticks_between((ticks / travel * 200 - 100).astype(np.float32).astype(float), -100, 100) == travel
     assert ticks_between(random.uniform(-100, 100, 200).round(seed % 4), -100, 100) is None
+
+
+def test_readings_that_pass_the_grippers_width_are_no_millimetres(piper_dual):
+    written = take(60).scaled(gripper=1000)
+    written.state[0, GRIPPERS] = 1200 * piper_dual.arms[0].gripper.max_width
+    with pytest.raises(InputError, match=r"channels\.gripper"):
+        decode(log_of(written), piper_dual)

@@ -4,25 +4,27 @@ LeRobot counts degrees from the middle of that travel, and takes them for the jo
 travel, backwards where `drive_mode` is 1. A gripper's 0 to 100 spans it from shut to open.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, Field, RootModel, model_validator
 
 from rigfarm.errors import InputError
-from rigfarm.model import Arm, Rig, joints_of, read_yaml, validate
+from rigfarm.model import Arm, Rig, joints_of, read_text, validate
 from rigfarm.model.conventions import TICKS, calibrated_opening, calibrated_travel, default_name
 from rigfarm.model.decoding.columns import arm_named, fingers_of, match_columns, words
 from rigfarm.model.decoding.grippers import SERVO_SHARES
 from rigfarm.model.dialect import ChannelEntry, Conventions
 
 OPTION = "--motor-calibration"
+MAX_BYTES = 1 << 20
 
 
 class _Motor(BaseModel):
     id: int = 0
-    drive_mode: Literal[0, 1] = 0
+    drive_mode: bool = False
     range_min: int = Field(ge=-TICKS, le=2 * TICKS)
     range_max: int = Field(ge=-TICKS, le=2 * TICKS)
 
@@ -70,10 +72,13 @@ def _by_arm(rig: Rig, files: Sequence[Path]) -> list[tuple[Arm, Path]]:
 
 def _motors(file: Path, arm: Arm, rig: Rig) -> dict[str, _Motor]:
     """By the source of each one's channel."""
-    content = read_yaml(file)
-    if "motor_names" in content:
+    try:
+        content = json.loads(read_text(file, MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file}: not JSON: {error}.") from error
+    if isinstance(content, dict) and "motor_names" in content:
         raise InputError(
-            f"{file}: this is LeRobot's format from before June 2025, which holds no travels. "
+            f"{file}: this is LeRobot's format from before its version 0.3, which holds no travels. "
             "Run `lerobot-calibrate`, or give the zeros and directions in the rig's `channels.each`."
         )
     motors = dict(sorted(validate(_Motors, content, file).root.items(), key=lambda item: item[1].id))

@@ -16,13 +16,13 @@ WIDTH = 118
 
 
 def rig_text(file: RigFile, rig: Rig, notes: Sequence[str], copied: bool = False) -> str:
-    """`rig` is what `file` assembles to. `copied` says that its rate and home poses are a recording's."""
+    """`rig` is what `file` assembles to. `copied` says that it follows a recording."""
     origin = "as recorded" if copied else "guess"
     lines = [
         *_comment('Metres and radians; z is up. Each "guess" works as it is, but was not measured on your robot.'),
         *(line for note in notes for line in _comment(f"Note: {note}")),
         "version: 1",
-        f"rate: {file.rate}  # {origin}: actions and frames a second",
+        f"rate: {file.rate}  # {'' if copied else 'guess: '}actions and frames a second",
         "arms:",
         *(line for arm in rig.arms for line in _arm(arm, file.arms[arm.name], rig, origin)),
         "# guess: placeholders, in OpenCV axes. With `run --scene`, the cameras from `calibrate` take their place.",

@@ -17,8 +17,8 @@ from rigfarm.model.robot import Gripper
 
 OVERTRAVEL = 0.25
 """The share of its travel by which a real gripper may read past either end."""
-LEAST_USE = 0.05
-"""A unit in which a gripper that moves keeps within this share of its travel is not its unit."""
+USE = 0.05, 1.1
+"""A unit that nobody stated is believed only if the widest reading lies between these shares of the travel."""
 FULL_SCALES = (1, 100, 255, 1000)
 STALL = 0.03
 """The share of its travel by which a gripper that holds something stops short of its command."""
@@ -37,7 +37,10 @@ def settle_grippers(values: Values, told: Values, conventions: Conventions, rig:
     habits = [GripperRange(closed=log.gripper[0], open=log.gripper[1])] if log.gripper else []
     first = [bare.but(gripper=SERVO_SHARES)] if _are_servo_shares(values, conventions, log) else []
     for option in (*first, *_widths(bare, rig), *(bare.but(gripper=habit) for habit in habits)):
-        if _fits(values, option, rig, used=option not in (*first, bare.but(lengths="m"))):
+        # Metres are the rig's own word, and a servo's shares or a format's habit that of whoever wrote the file.
+        if _fits(
+            values, option, rig, used=option.gripper not in (SERVO_SHARES, *habits) and option != bare.but(lengths="m")
+        ):
             return _with_travels(values, option, rig)
     return _chosen(values, told, bare, rig)
 
@@ -119,7 +122,7 @@ def _fits(values: Values, conventions: Conventions, rig: Rig, used: bool = True)
     largest = max(float(np.abs(column).max()) for column in values.values())
     # Whatever stays under 1.25 is a share or an angle sooner than a millimetre.
     coarse = largest <= 1 + OVERTRAVEL and all(abs(channels[source].scale) > 500 for source in values)
-    return _within(shares) and not (used and (shares.max() < LEAST_USE or coarse))
+    return _within(shares) and not (used and (coarse or not USE[0] <= shares.max() <= USE[1]))
 
 
 def _chosen(values: Values, told: Values, conventions: Conventions, rig: Rig) -> Conventions:
