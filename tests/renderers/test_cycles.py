@@ -144,7 +144,7 @@ def test_bad_settings_are_refused_by_name(blender, monkeypatch, tmp_path, settin
 def test_those_who_draw_at_once_share_the_cores(monkeypatch, tmp_path):
     monkeypatch.setenv("RIGFARM_CACHE", str(tmp_path))
     monkeypatch.delenv("RIGFARM_BLENDER_THREADS", raising=False)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(12), raising=False)
+    monkeypatch.setattr("rigfarm_renderers.cycles.cores.usable_cores", lambda: 12)
     with Seat() as first:
         with Seat() as second, Seat():
             assert (first.threads(), second.threads()) == (4, 4)

@@ -158,3 +158,20 @@ def test_a_display_shines_in_the_dark_at_the_steps_of_its_signal(engine, piper_d
     off, one, eights, off_again = ((step["cam"].rgb()[..., 2] > 180).sum() for step in engine.render(rollout, look))
     assert off == off_again == 0
     assert one > eights + 50 > 1000
+
+
+def test_a_cameras_picture_depends_neither_on_other_cameras_nor_on_threads(engine, piper_dual, monkeypatch):
+    """One has a plate and the other has none, so the table changes its part between each two pictures."""
+    cam, other = (camera(eye, width=32, height=24, focal=40) for eye in ((0, -0.001, 0.6), (0, -0.9, 0.3)))
+    rollout = lasting(bench(piper_dual, CUBE, cam=cam, other=other), 2)
+    appearance = styled(rollout, "real", scene_of(cam))
+    monkeypatch.setenv("RIGFARM_BLENDER_THREADS", "1")
+    clip = engine.render(rollout, appearance)
+    before = {name: picture.rgb().copy() for name, picture in next(clip).items()}
+    monkeypatch.setenv("RIGFARM_BLENDER_THREADS", "2")
+    assert all(np.array_equal(picture.rgb(), before[name]) for name, picture in next(clip).items())
+    clip.close()
+    alone = next(engine.render(rollout, appearance.but(cameras={"other": other})))["other"].rgb()
+    assert np.array_equal(alone, before["other"])
+    reference = next(Raster().render(rollout, appearance))["other"].rgb()
+    assert np.abs(alone.astype(int) - reference).mean() < 12

@@ -74,7 +74,7 @@ from rigfarm.model.shapes import (
     Surface,
     Visual,
 )
-from rigfarm.model.storage import cache_folder, write_atomically
+from rigfarm.model.storage import cache_folder, usable_cores, write_atomically
 from rigfarm.model.table import TABLE, Table
 from rigfarm.model.task import Task
 from rigfarm.model.transforms import Pose, apply, invert, look_at, matrices, rotation_about, transform
@@ -198,6 +198,7 @@ __all__ = [
     "transform",
     "triangulate",
     "unpack",
+    "usable_cores",
     "validate",
     "vertices_of",
     "with_mount",

@@ -15,7 +15,7 @@ from typing import Self
 from filelock import BaseFileLock, FileLock, Timeout
 
 from rigfarm.errors import InputError
-from rigfarm.model import cache_folder
+from rigfarm.model import cache_folder, usable_cores
 
 VARIABLE = "RIGFARM_BLENDER_THREADS"
 MOST_THREADS = 1024
@@ -52,7 +52,7 @@ class Seat:
                     lock.release()
                 else:
                     busy += 1
-        return min(math.ceil(_usable_cores() / max(busy, 1)), MOST_THREADS)
+        return min(math.ceil(usable_cores() / max(busy, 1)), MOST_THREADS)
 
 
 def _taken(path: Path) -> BaseFileLock | None:
@@ -62,7 +62,3 @@ def _taken(path: Path) -> BaseFileLock | None:
     except Timeout:
         return None
     return lock
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -20,7 +20,7 @@ OLDEST = (3, 4)
 STARTING = 300
 """Seconds that a program has to answer at all."""
 _CODE = "import sys; sys.path.append(sys.argv[-3]); import studio.serving; studio.serving.main()"
-_LIBRARIES = "sudo apt install libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1"
+_LIBRARIES = "sudo apt install libgl1 libsm6 libx11-6 libxext6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6"
 
 
 class BlenderDied(RigfarmError):
