@@ -3,20 +3,25 @@ PYTHON ?= $(shell for name in python3.11 python3 python; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 VENV ?= .venv
 LEROBOT_VENV ?= .venv-lerobot
+BPY_VENV ?= .venv-bpy
 DEMO ?= out/demo
 BIN = $(VENV)/bin
 INSTALLED = $(VENV)/.installed
 
-.PHONY: help install demo test lint format check-lerobot check-installs pins
+.PHONY: help install blender demo test lint format check-lerobot check-installs pins
 
 help: ## List these targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-16s%s\n", $$1, $$2 }'
 
 install: $(INSTALLED) ## Install Rigfarm into .venv, editable.
 
+blender: $(BPY_VENV)/.installed ## Install Blender for the cycles renderer into .venv-bpy. `make test` then uses it.
+	@echo 'export RIGFARM_BLENDER="$(abspath $(BPY_VENV))/bin/python"'
+
 demo: $(INSTALLED) ## Make four three-camera episodes under out/, and print the path of their report.
 	@$(BIN)/rigfarm run stack-cups --rig piper-dual --out "$(DEMO)" -n 4
 
+test: export RIGFARM_BLENDER ?= $(abspath $(wildcard $(BPY_VENV)/bin/python))
 test: $(INSTALLED)-dev ## Run the tests.
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadscope $(ARGS)
 
@@ -53,4 +58,9 @@ $(INSTALLED)-dev: pyproject.toml constraints.txt | $(BIN)/python
 
 $(LEROBOT_VENV)/%/.installed: .ci/install-lerobot | $(INSTALLED)
 	bash .ci/install-lerobot $(BIN)/python "$(@D)" $*
+	@touch $@
+
+$(BPY_VENV)/.installed: | $(BIN)/python
+	$(BIN)/python -m venv "$(@D)"
+	"$(@D)/bin/python" -m pip install --quiet bpy==5.0.1
 	@touch $@
