@@ -4,7 +4,7 @@ import pytest
 
 from episodes import installed
 from recordings import SAMPLES
-from rigfarm.protocols import Diagnosable
+from rigfarm.protocols import Chunked, Diagnosable
 from rigfarm.testing import RendererSuite, RobotSuite, SimulatorSuite, SourceSuite
 
 DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7_nohand.xml"}
@@ -20,6 +20,8 @@ class TestRenderers(RendererSuite):
     @pytest.fixture(autouse=True, params=sorted(installed().renderers))
     def each(self, request):
         self.renderer = installed().renderers[request.param]
+        if isinstance(self.renderer, Chunked):
+            pytest.skip("a video model may draw anything: test_video.py runs this suite with a stand-in for it")
         if isinstance(self.renderer, Diagnosable):
             for need in self.renderer.needs():
                 if not need.met:

@@ -66,4 +66,5 @@ class Brief:
                 seen[name].append(sketch.seen)
         for frames in (untextured, edges):
             frames[len(steps) :] = frames[len(steps) - 1]
+        canvas.rule(edges)
         return untextured, edges, {name: np.array(each) for name, each in seen.items()}

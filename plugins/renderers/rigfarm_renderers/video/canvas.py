@@ -47,6 +47,14 @@ class Canvas:
             panel.of(canvas)[:] = resized(pictures[name], panel.width, panel.height)
         return canvas
 
+    def rule(self, edges: Array) -> None:
+        """Draw light lines where panels meet. Without them, two views of one table read as one view."""
+        for panel in self.panels.values():
+            if panel.top:
+                edges[..., panel.top - 1 : panel.top + 1, :, :] = 255
+            if panel.left:
+                edges[..., panel.top : panel.top + panel.height, panel.left - 1 : panel.left + 1, :] = 255
+
 
 def resized(pixels: Array, width: int, height: int) -> Array:
     """A picture stretched as `Camera.resized` stretches its camera."""

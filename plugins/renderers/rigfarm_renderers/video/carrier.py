@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from rigfarm.model import Array, Box, Camera, Floats, Link, Material, Pose, Rollout, Visual, matrices, subtree
+from rigfarm.model import Array, Box, Camera, Floats, Link, Material, Pose, Rollout, Table, Visual, matrices, subtree
 from rigfarm.optics import Appearance, Lens, Shapes, backdrop, morphs_of, rigid_links
 from rigfarm_renderers.video.canvas import resized
 from rigfarm_renderers.video.settings import LARGEST_SIDE
@@ -16,6 +16,8 @@ FINER = 2
 DETAIL = 0.0002
 CREASE = np.cos(np.radians(40))
 """Surfaces that meet at a sharper angle have a line between them."""
+LEAST_STEP = 0.01
+"""The share of its depth by which a surface must stand before one that is parallel to it."""
 LEAST_CONTRAST = 0.2
 """Between the colours of two parts of one thing, for a line where they are flush."""
 BACKGROUND = (0.55, 0.55, 0.55)
@@ -34,9 +36,9 @@ class Sketch:
 
 
 def color_of(material: Material) -> Floats:
-    """Its sRGB from far away."""
-    texture = material.texture.pixels[::4, ::4].mean(axis=(0, 1)) / 255 if material.texture else 1
-    return np.multiply(material.color, texture)
+    """The sRGB by which it is known: a white cup with a red print is the red cup."""
+    texels = material.texture.pixels[::4, ::4].reshape(-1, 3) / 255 if material.texture else np.ones((1, 3))
+    return material.color * np.average(texels, axis=0, weights=0.01 + np.ptp(texels, axis=1) ** 2)
 
 
 class Carrier:
@@ -45,8 +47,9 @@ class Carrier:
     def __init__(self, rollout: Rollout, appearance: Appearance, cameras: Mapping[str, Camera]) -> None:
         model, morphs = rollout.model, morphs_of(rollout)
         self._rollout, self._cameras = rollout, cameras
-        room = [(len(model.rig.links), visual) for visual in _furniture(appearance)]
-        rigid = [*room, *((k, visual) for k, link in enumerate(rigid_links(model)) for visual in link.visuals)]
+        table = len(model.rig.links)
+        room = [(table, visual) for visual in _furniture(model.rig.table, appearance)]
+        rigid = room + [(k, each) for k, link in enumerate(rigid_links(model)) if k != table for each in link.visuals]
         self._morphs = [replace(morph, link=len(rigid) + k) for k, morph in enumerate(morphs)]
         parts = [*rigid, *((morph.link, morph.visual) for morph in morphs)]
         links = [Link(name=f"part_{k}", visuals=(each,) if k < len(rigid) else ()) for k, (_, each) in enumerate(parts)]
@@ -82,22 +85,25 @@ class Carrier:
         depth, parts = self._shapes.draw(world_from_link[self._links], lens.pinhole, world_from_camera)
         if name in self._beyond:
             depth[parts < self._room], parts[parts < self._room] = np.inf, -1
-        normals = _normals(depth, lens.pinhole)
+        nearness = np.maximum(1 / depth, 1e-3)
+        normals = _normals(nearness, lens.pinhole)
         lit = (self._colors[parts] * (115 + 140 * np.abs(normals[..., 2:]))).clip(0, 255).astype(np.uint8)
         carrier, edges, empty = (
             resized(lens.bend(each, smooth=True), camera.width, camera.height)
-            for each in (lit, self._lines(parts, normals), np.uint8(255) * (parts < 0))
+            for each in (lit, self._lines(parts, nearness, normals), np.uint8(255) * (parts < 0))
         )
         if name in self._beyond:
             pixels, lines = self._beyond[name]
             carrier[empty > 127], edges[empty == 255] = pixels[empty > 127], np.maximum(edges, lines)[empty == 255]
         return Sketch(carrier, edges, self._seen(lens.bend(parts, smooth=False)[::FINER, ::FINER]))
 
-    def _lines(self, parts: Array, normals: Array) -> Array:
+    def _lines(self, parts: Array, nearness: Array, normals: Array) -> Array:
         lines = np.zeros(parts.shape, np.bool_)
-        for marks, part, normal in ((lines, parts, normals), (lines.T, parts.T, normals.swapaxes(0, 1))):
+        for axis in range(2):
+            marks, part, near, normal = (each.swapaxes(0, axis) for each in (lines, parts, nearness, normals))
+            stepped = np.abs(near[:-2] + near[2:] - 2 * near[1:-1]) > LEAST_STEP * near[1:-1]
             creased = np.einsum("ijk,ijk->ij", normal[:-2], normal[2:]) < CREASE
-            marks[1:-1] |= creased | self._parted[part[:-2], part[2:]]
+            marks[1:-1] |= stepped | creased | self._parted[part[:-2], part[2:]]
         return np.uint8(255) * lines
 
     def _seen(self, parts: Array) -> Floats:
@@ -112,8 +118,10 @@ def _finer(camera: Camera) -> Camera:
     return camera if large else camera.resized(FINER * camera.width, FINER * camera.height)
 
 
-def _furniture(appearance: Appearance) -> Iterator[Visual]:
-    """The look's room, so that chunks agree on it."""
+def _furniture(table: Table, appearance: Appearance) -> Iterator[Visual]:
+    """The table and the look's room, so that chunks agree on it. A plate shows them as they are."""
+    top = Material(color=appearance.table.mean_color.tolist())
+    yield from (visual.but(material=top) for visual in table.link().visuals)
     for block in (*appearance.room, *appearance.legs):
         material = Material(color=block.finish.mean_color.tolist())
         yield Visual(geometry=Box(size=block.size), pose=Pose(xyz=block.centre), material=material)
@@ -129,11 +137,10 @@ def _owners(rollout: Rollout) -> Array:
     return owners
 
 
-def _normals(depth: Array, camera: Camera) -> Array:
+def _normals(nearness: Array, camera: Camera) -> Array:
     """In the camera's axes. Over a plane, inverse depth is linear in the pixel, and its slopes give the plane."""
-    nearness = np.maximum(1 / depth, 1e-3)
     down, right = np.gradient(nearness)
     (fx, _, cx), (_, fy, cy), _ = np.array(camera.K, np.float32)
-    rows, columns = (np.arange(side, dtype=np.float32) for side in depth.shape)
+    rows, columns = (np.arange(side, dtype=np.float32) for side in nearness.shape)
     normals = np.dstack([fx * right, fy * down, nearness - (columns - cx) * right - (rows[:, None] - cy) * down])
     return normals / np.sqrt(np.einsum("ijk,ijk->ij", normals, normals))[..., None]

@@ -110,10 +110,11 @@ class Diffusion:
         self._settings = settings
 
     def __call__(self, request: Request) -> Array:
+        pipeline = self._pipeline
         import torch
 
         try:
-            return self._pipeline(**self._keywords(request))[0][0]
+            return pipeline(**self._keywords(request))[0][0]
         except torch.OutOfMemoryError:
             way_out = f"Set {OFFLOAD}=model, or {OFFLOAD}=layers, and run the same command again."
             raise RigfarmError(f"The video model ran out of memory on {own_device()}. {way_out}") from None
@@ -121,10 +122,12 @@ class Diffusion:
     @cached_property
     def _pipeline(self) -> Any:
         require_packages()
+        settings = self._settings
+        # Missing weights are told of before torch, which takes seconds to import.
+        weights = find_weights(settings, download=False)
         import torch
 
-        settings, device = self._settings, own_device()
-        weights = find_weights(settings, download=False)
+        device = own_device()
         placement = placement_on(device, weights, settings, free=True)
         if device == "cpu" and _large(weights):
             # Workers are given one thread each, and this is the only worker.

@@ -83,7 +83,7 @@ def color_name(srgb: ArrayLike) -> str:
 
 
 def _described(item: Item) -> str:
-    """By its most telling colour: a white cup with a red band is the red cup."""
+    """By its kind and its most telling colour."""
     visuals = [visual for link in item.links for visual in link.visuals]
     surfaces = [(triangulate(each.geometry), each.material) for each in visuals]
     surfaces += [(item.cloth.mesh, item.cloth.material)] if item.cloth else []
