@@ -76,3 +76,8 @@ def test_a_link_whose_visual_is_missing_is_drawn_as_it_collides(shared, registry
     robot = registry.robot("piper/piper/urdf/piper_with_gripper_description.xacro", shared / "robots")
     assert noted(robot, "missing", "link2.dae")
     assert np.ptp(vertices_of(link_named(robot, "link2").visuals), axis=0).max() > 0.28
+
+
+def test_a_plug_beside_the_wrist_does_not_move_the_flange(shared, registry):
+    robot = registry.robot("panda/panda_description/urdf/panda.urdf", shared / "robots")
+    np.testing.assert_allclose(robot.mount.xyz, 0, atol=1e-6)

@@ -13,6 +13,8 @@ ON_AXIS = 0.002
 NEAR_FACE = 0.02
 SPIGOT = 0.012
 """Metres by which a part may reach into the flange that centres it."""
+BOLT_CIRCLE = 0.035
+"""Metres from the wrist's axis within which a gripper meets the flange."""
 ALONG = np.cos(np.radians(35))
 
 
@@ -26,7 +28,10 @@ def flange_under(description: Description, limb: Limb, tool: Frame) -> Frame:
     # Where the palm is itself a jaw, its whole body collides as one.
     top = shaped[:2][-1] if shaped and len(limb.fingers) > 1 else description.links[limb.palm]
     gripper = {link.name for link in subtree(list(description.links.values()), top.name)}
-    depth = _back(_surface(description, gripper.intersection(body), palm_from), palm_from[top.name], outwards)
+    points = _surface(description, gripper.intersection(body), palm_from)
+    # A plug or a bracket may reach back beside the wrist.
+    bolted = np.linalg.norm(np.cross(points, outwards), axis=1) < BOLT_CIRCLE
+    depth = _back(points[bolted] if bolted.any() else points, palm_from[top.name], outwards)
     face = _face(depth * outwards, outwards, palm_from[top.parent] if top.name != limb.palm else np.eye(4))
     if top.name != limb.palm:
         return Frame(link=top.parent, pose=face)
