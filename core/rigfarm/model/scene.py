@@ -15,6 +15,7 @@ from rigfarm.model.data import Data, Mat3, Mat4, Name, Vec3
 from rigfarm.model.provenance import Provenance, completed
 from rigfarm.model.rig import Rig
 from rigfarm.model.scene_frames import Reference, UsedFrames
+from rigfarm.model.scene_hand import HandPhoto
 from rigfarm.model.scene_lamp import SceneLamp
 from rigfarm.model.scene_table import SceneObject, SceneTable
 
@@ -101,6 +102,8 @@ class Scene(Data):
     table: SceneTable = SceneTable()
     objects: tuple[SceneObject, ...] = ()
     """What stands on the table."""
+    hands: Mapping[Name, tuple[HandPhoto, ...]] = {}
+    """By riding camera, photographs of the gripper beside it."""
     lamp: SceneLamp | None = None
     """What casts the shadows."""
     behaviour: Behaviour | None = None
