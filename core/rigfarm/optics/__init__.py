@@ -15,15 +15,16 @@ from rigfarm.optics.appearance import (
     Motif,
     Surroundings,
 )
-from rigfarm.optics.backdrop import SOFTNESS, backdrop, over_backdrop
+from rigfarm.optics.backdrops import SOFTNESS, backdrop, over_backdrop
 from rigfarm.optics.baking import bake, bake_top, grain_of
 from rigfarm.optics.detail import levels_of
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
-from rigfarm.optics.lens import Lens, soften
+from rigfarm.optics.lens import Lens
 from rigfarm.optics.look import Look, check_look, parse_look
 from rigfarm.optics.morphs import Morph, morphs_of, rigid_links
 from rigfarm.optics.photograph import resembles
 from rigfarm.optics.picture import ArrayPicture, Picture, to_yuv
+from rigfarm.optics.retouch import Retouch
 from rigfarm.optics.scenery import Scenery
 from rigfarm.optics.shapes import Shapes
 from rigfarm.optics.srgb import to_linear, to_srgb
@@ -47,6 +48,7 @@ __all__ = [
     "Morph",
     "Motif",
     "Picture",
+    "Retouch",
     "Scenery",
     "Shapes",
     "Surroundings",
@@ -66,7 +68,6 @@ __all__ = [
     "pinhole",
     "resembles",
     "rigid_links",
-    "soften",
     "to_linear",
     "to_srgb",
     "to_yuv",

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from rigfarm.model import Camera, Data, Floats, Image, Vec2, Vec3
+from rigfarm.model.scene_hand import HandPhoto
 from rigfarm.optics.srgb import LUMINANCE
 
 Pattern = Literal["plain", "wood", "cloth", "stone", "laminate", "tiles", "marble", "concrete", "brushed"]
@@ -144,3 +145,5 @@ class Appearance(Data):
     mounts: Mapping[str, tuple[tuple[Vec2, ...], ...]] = {}
     """By camera, convex outlines on a drawn table within which its plate shows what the robots are bolted to."""
     grades: Mapping[str, Grade] = {}
+    hands: Mapping[str, tuple[HandPhoto, ...]] = {}
+    """By riding camera, photographs of the gripper beside it."""

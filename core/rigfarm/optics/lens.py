@@ -25,14 +25,6 @@ def _undistorted(K: Mat3, distortion: tuple[float, ...], width: int, height: int
     return np.nan_to_num(places.reshape(height, width, 2)).clip(-MARGIN * size, (1 + MARGIN) * size).astype(np.float32)
 
 
-def soften(image: Array, softness: float) -> Array:
-    """A camera's image with the blur of its `Grade.softness`."""
-    import cv2
-
-    side = 2 * round(2 * softness) + 1
-    return cv2.GaussianBlur(image, (side, side), softness) if side > 1 else image
-
-
 class Lens:
     """A camera's distortion, which may be none."""
 

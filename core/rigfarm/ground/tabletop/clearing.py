@@ -50,7 +50,7 @@ def clear_plate(
         # Or the one frame in which least of its shadow was found would be all that the plate has of that place.
         covers[there] |= own[there] | (own.sum(axis=0) > there.sum() / 3)
     covered = [scaled(cover, images[0].shape) for cover in covers]
-    return make_plate(images, covered, partial(patched, top=scaled(inner, images[0].shape)))
+    return make_plate(images, covered, partial(patched, top=scaled(shadeable, images[0].shape)))
 
 
 def _passing(surface: Surface, sometimes_bare: Array, shadeable: Array) -> Array:

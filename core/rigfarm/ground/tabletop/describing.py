@@ -42,7 +42,7 @@ def described(sighting: Sighting, cameras: Mapping[str, SceneCamera], table: Sce
     if width > length:
         length, width, yaw = width, length, yaw + math.pi / 2
     return SceneObject(
-        name=kind if len(FOODS.get(kind, ())) == 1 else f"{color_word(color.tolist())}_{kind}",
+        name=_name(kind, color_word(color.tolist())),
         kind=kind,
         position=solid.foot.round(4).tolist(),
         yaw=None if solid.form.round else round(math.remainder(yaw, math.pi), 3),
@@ -51,6 +51,12 @@ def described(sighting: Sighting, cameras: Mapping[str, SceneCamera], table: Sce
         base_color=None if base_color is None else base_color.round(3).tolist(),
         provenance=_origins(sighting, table),
     )
+
+
+def _name(kind: str, color: str) -> str:
+    if kind in FOODS and color not in FOODS[kind]:
+        return f"{color}_object"
+    return kind if len(FOODS.get(kind, ())) == 1 else f"{color}_{kind}"
 
 
 def _colors(sighting: Sighting, cameras: Mapping[str, SceneCamera]) -> tuple[Floats, Floats | None]:

@@ -9,20 +9,22 @@ import numpy as np
 from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.motions import Motion
 from rigfarm.ground.tabletop.silhouettes import FAINT, Witness
-from rigfarm.ground.tabletop.smoothing import grown, opened
+from rigfarm.ground.tabletop.smoothing import distance_to, grown, opened
 from rigfarm.ground.tabletop.solids import Fitter, Solid, ball
 from rigfarm.model import Array, Floats
 
 SMALLEST, LARGEST = 0.012, 0.4
 """Metres across."""
-MOUNT, FARTHEST = 0.17, 1.15
+MOUNT, FARTHEST = 0.17, 1.02
 """Times the reach: how far from a base its mount may go, and how far objects are looked for."""
 LEAST_PIXELS = 40
 MOST_SEEDS = 20
 VIEWS_A_CAMERA = 2
 FILLED, IN_VIEW = 0.72, 0.7
 """The shares of a silhouette that must not be bare table, and that one view must show."""
-COLORED = 0.22
+OUTLINED, COLORED = 0.45, 0.22
+"""The shares of an outline that must lie on edges, and of a silhouette that must be no shadow, in one view."""
+ALONE = 0.55
 SOLIDITY = 4.0
 """Nats by which something grey must be more like a solid than like a flat mark, which a shadow is."""
 
@@ -89,7 +91,8 @@ class Finder:
             after = self._fit(before.solid, 0, [each.form for each in (before.solid, *before.rivals)])
             if after and self._fills(after):
                 found[index] = after
-        return [each for each in found if _stands(each)]
+        standing = [each for each in found if _stands(each)]
+        return [each for each in standing if not any(_fragment(each.solid, other.solid) for other in standing)]
 
     def _leave_out(self, solids: Sequence[Solid]) -> None:
         for witness in self._witnesses:
@@ -159,13 +162,21 @@ class Finder:
     def _fills(self, sighting: Sighting) -> bool:
         """Whether it is on the table, fills its outline in every view, and is what no other object explains."""
         solid, size = sighting.solid, sighting.solid.size
-        if size[:2].min() < SMALLEST / 2 or size.max() > LARGEST or not self._room.holds(solid.foot):
+        if size[:2].min() < SMALLEST / 2 or not SMALLEST < size.max() < LARGEST or not self._room.holds(solid.foot):
             return False
         filled, new, _, _ = np.transpose([_shares(each, solid) for each in sighting.witnesses])
         shown = max(each.view.sees(solid.points())[0].mean() for each in sighting.witnesses)
-        if filled.mean() < FILLED or new.max() < 0.5 or new.mean() < 0.35 or shown < IN_VIEW:
+        if shown < (IN_VIEW if len(solid.cameras) > 1 else 0.95):
             return False
-        return all(_on_top(each, solid) for each in self._witnesses if each.view.camera.fixed)
+        if filled.mean() < FILLED or new.max() < 0.5 or new.mean() < 0.35:
+            return False
+        edges = [each.judge(solid.points(each.view.name)[None])[1][0] for each in sighting.witnesses]
+        alone = max(_isolation(each, solid) for each in sighting.witnesses) > ALONE
+        return (
+            alone
+            and max(edges) > OUTLINED
+            and all(_on_top(each, solid) for each in self._witnesses if each.view.camera.fixed)
+        )
 
 
 def _stands(sighting: Sighting) -> bool:
@@ -173,10 +184,18 @@ def _stands(sighting: Sighting) -> bool:
     solid = sighting.solid
     filled, _, colored, on_top = np.transpose([_shares(each, solid) for each in sighting.witnesses])
     if colored.max() > COLORED:
-        return solid.merit > sighting.mark.merit - SOLIDITY / 2 and solid.size[2] > SMALLEST / 4
+        # To one camera a sliver is as likely a cable or a strip of tape.
+        thick = solid.size[2] > SMALLEST / 4 if len(solid.cameras) > 1 else solid.size.min() > SMALLEST
+        return thick and solid.merit > sighting.mark.merit - SOLIDITY / 2
     whole = {each.view.name for each, share in zip(sighting.witnesses, on_top, strict=True) if share > 0.9}
     risen = solid.merit > sighting.mark.merit + SOLIDITY and solid.size[2] > SMALLEST
     return len(whole) > 1 and risen and filled.min() > FILLED
+
+
+def _fragment(solid: Solid, other: Solid) -> bool:
+    """Whether it stands in a larger one, so that it is a part or a shadow which that one's outline missed."""
+    reach = other.size[:2].min() / 2 + solid.size[:2].min() / 4
+    return bool(solid.size.prod() < other.size.prod() and np.linalg.norm(solid.foot - other.foot) < reach)
 
 
 def _on_top(witness: Witness, solid: Solid) -> bool:
@@ -185,6 +204,15 @@ def _on_top(witness: Witness, solid: Solid) -> bool:
     feet[:, 2] = solid.foot[2]
     shown, rows, columns = witness.view.sees(feet)
     return not shown.all() or witness.surface.top[rows, columns].mean() > 0.8
+
+
+def _isolation(witness: Witness, solid: Solid) -> float:
+    """The share of a band round a silhouette that is bare table, with shade and other objects as half of that."""
+    surface, inside = witness.surface, witness.view.outline(solid.points(witness.view.name))
+    away, width = distance_to(inside), 2 + 0.08 * np.sqrt(inside.sum())
+    band = (away > width) & (away <= 2 * width) & ~witness.view.hidden
+    halves = np.count_nonzero(band & ~surface.bare & (surface.shade | witness.explained))
+    return (np.count_nonzero(band & surface.bare) + halves / 2) / max(np.count_nonzero(band), 1)
 
 
 def _shares(witness: Witness, solid: Solid) -> list[float]:

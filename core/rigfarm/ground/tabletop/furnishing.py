@@ -14,6 +14,7 @@ from rigfarm.ground.tabletop.forms import FORMS
 from rigfarm.ground.tabletop.height import Level
 from rigfarm.ground.tabletop.lamp import fit_lamp
 from rigfarm.ground.tabletop.motions import Motion
+from rigfarm.ground.tabletop.smoothing import scaled
 from rigfarm.ground.tabletop.solids import Solid
 from rigfarm.ground.tabletop.surface import find_surfaces
 from rigfarm.ground.tabletop.survey import Survey
@@ -169,9 +170,11 @@ def _with_plate(
 def _with_texture(
     table: SceneTable, cameras: dict[str, SceneCamera], survey: Survey, solids: Sequence[Solid]
 ) -> SceneTable:
-    plates = [
-        Piece.of_plate(each, plate.pixels) for each in survey.surfaces if (plate := cameras[each.view.name].plate)
-    ]
+    plates: list[Piece] = []
+    for view in (each.view for each in survey.surfaces):
+        if plate := cameras[view.name].plate:
+            cleared = replace(view, image=scaled(plate.pixels, view.image.shape))
+            plates += [Piece.of_plate(each, plate.pixels) for each in find_surfaces([cleared], survey.places)]
     frames = [Piece.of_frame(each, solids) for each in survey.surfaces if not each.view.camera.fixed]
     texture = make_texture(table, plates, frames)
     if texture is None:

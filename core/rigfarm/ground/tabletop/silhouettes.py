@@ -11,10 +11,10 @@ from rigfarm.ground.tabletop.smoothing import blurred, grown, opened
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.model import Array, Floats
 
-GREY, SHADOW = 0.3, -0.1
+GREY, SHADOW = 0.45, -0.1
 """What a darker pixel of the table's colour says for an object, and one as dark as the shadows of this view are."""
-FAINT = 0.25
-"""The darkness below which a pixel is ever more likely the soft shade round an object's foot."""
+FAINT, BUSY = 0.25, 0.55
+"""The least darkness of a cast shadow, and the density of edges that soft shade never has."""
 SHARP, OVER_GRAIN = 0.02, 4.0
 """The change of tone from one pixel to the next that counts as a whole edge: at least, and times the table's own."""
 _ANGLES = (np.arange(24) + 0.37) * 2 * np.pi / 24
@@ -24,7 +24,7 @@ _MIDDLES = np.tile((np.arange(STEPS) + 0.5) / STEPS, len(_ANGLES)).astype(np.flo
 
 
 class Witness:
-    """A view's evidence, summed from one corner, so that the sum within an outline is one along it (Green's theorem)."""
+    """A view's evidence, summed from a corner, so that the sum within an outline is one along it (Green's theorem)."""
 
     def __init__(self, surface: Surface) -> None:
         self.surface, self.view = surface, surface.view
@@ -45,7 +45,9 @@ class Witness:
     def votes(self) -> Array:
         """What each pixel says for an object being there, from -1 to 1."""
         surface = self.surface
-        shadowy = np.maximum(_shadow_likeness(surface), 1 - np.abs(surface.darkness) / FAINT)
+        # What is hardly darker than the table is soft shade if it is smooth, and a pale object if it has edges in it.
+        smooth = (1 - blurred(self._edges[1:-1, 1:-1], 2.5) / BUSY).clip(0)
+        shadowy = np.where(surface.darkness > FAINT, _shadow_likeness(surface), smooth)
         grey = GREY + (SHADOW - GREY) * shadowy
         return (surface.things + grey * surface.shade - surface.bare).astype(np.float32)
 

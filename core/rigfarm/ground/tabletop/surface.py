@@ -15,7 +15,9 @@ ALIKE = np.array([0.07, 0.025, 0.025], np.float32)
 """By how much tones of a plain table differ from place to place, at least."""
 LEAST_SHARE = 0.25
 """Of the places under the tools, for a surface to count as the table."""
-COARSE, ROUNDS = 5, 7
+COARSE, ROUNDS, LIGHT_SCALE = 5, 5, 4
+GENTLE = np.array([0.035, 0.025, 0.035], np.float32)
+"""By how much light and sheen change a table's tones from one coarse pixel to the next, at most."""
 BIN, BINS = np.array([0.04, 0.025, 0.025], np.float32), 64
 CELLS, WIDESPREAD = 7, 0.45
 """A tone that is in this share of so many cells a side belongs to the table's pattern."""
@@ -91,19 +93,26 @@ def _segment(view: View, tone: Array, seeds: Array) -> Surface:
 def _lighting(view: View, tone: Array, seeds: Array) -> tuple[Array, Array]:
     """The bare table's tones in coarse pixels, and where it shows. It follows slow changes, and stops at edges."""
     shape = tuple(max(side // COARSE, 4) for side in view.hidden.shape)
-    tones, hidden = scaled(view.tones, shape), scaled(view.hidden, shape)
+    # The median takes cables and seams away, and leaves edges where they are.
+    tones, hidden = cv2.medianBlur(scaled(view.tones, shape), 5), scaled(view.hidden, shape)
     seeds = scaled(seeds.astype(np.float32), shape) > 0
     core = touching((np.abs(tones - tone) < ALIKE).all(axis=2) & ~hidden, seeds)
     field = np.broadcast_to(tone, tones.shape).copy()
+    smooth = _smooth(tones) & ~hidden
     for _ in range(ROUNDS if core.any() else 0):
-        field = spread_out(tones, core, 4)
+        field = spread_out(tones, core, LIGHT_SCALE)
         off = np.abs(tones - field)
         alike = (off < np.maximum(ALIKE, 4.5 * np.median(off[core], axis=0))).all(axis=2) & ~hidden
-        # A seam or a cable does not end the table, but a strip as thin as these is no part of it.
         solid = opened(alike, 3)
         wider = solid & touching(grown(solid, 1), core | (seeds & solid))
-        core = wider if wider.any() else core
-    return field, core
+        core = wider | touching(smooth, wider) if wider.any() else core
+    return spread_out(tones, core, LIGHT_SCALE) if core.any() else field, core
+
+
+def _smooth(tones: Array) -> Array:
+    """Where coarse tones change only as light does. It keeps well clear of edges, which may have gaps."""
+    slopes = np.hypot(*(cv2.Sobel(tones, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
+    return ~grown((slopes > GENTLE).any(axis=2), 3)
 
 
 def _hull(core: Array) -> Array:

@@ -19,7 +19,7 @@ CAMERA_RADIUS = 0.04
 """Metres round a camera on an arm that its body is taken to fill."""
 CHANGE = 0.22
 """The log of the factor by which a pixel differs from its usual value where something came by."""
-DEEPEST_SHADE = -1.3
+DEEPEST_SHADE = -1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +109,7 @@ def _distorted(rays: Floats, camera: Camera) -> Floats:
 
 def tones_of(image: Array) -> Array:
     """Brightness, red against green and yellow against blue, as logs: less light changes the first alone."""
-    logs = cv2.log(blurred(image, 0.7) + 10)
+    logs = cv2.log(blurred(image, 0.7) + 12)
     return cv2.transform(logs, np.array([[1 / 3, 1 / 3, 1 / 3], [0.7, -0.7, 0], [0.4, 0.4, -0.8]]))
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rigfarm.model import Array, Camera, Floats
-from rigfarm.optics import SOFTNESS, Grade, Lens, Shapes, aligned, backdrop, pinhole, rigid_links, soften, to_yuv
+from rigfarm.optics import SOFTNESS, Grade, Lens, Retouch, Shapes, aligned, backdrop, pinhole, rigid_links, to_yuv
 from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, floats
 from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
 from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fill_bare, resolve
@@ -48,7 +48,7 @@ class View:
             make_lamps(stage, shadows),
             make_top(stage, self._tiles, appearance.grades.get(name, Grade())),
         )
-        self._materials, self._softness = stage.materials, appearance.grades.get(name, Grade()).softness
+        self._materials, self._retouch = stage.materials, Retouch(stage.rollout, appearance, name)
         if name in appearance.grades:
             backwards = -self._path[0, :3, 2]
             self._materials = graded(stage, self._lamps, appearance.grades[name], backwards)
@@ -117,8 +117,8 @@ class View:
             words = _padded(cv2.GaussianBlur(self._pixels, (3, 3), SOFTNESS).view(np.int32)[..., 0])
             add_photograph(words, self._photograph)
             self._pixels = words.view(np.uint8)[: self._pixels.size].reshape(self._pixels.shape)
-        elif self._softness:
-            self._pixels = soften(self._pixels, self._softness)
+        else:
+            self._pixels = self._retouch.apply(self._pixels, step, self.mask)
 
     def rgb(self) -> Array:
         return self._pixels[..., :3]
