@@ -125,3 +125,27 @@ def error_of(found, true):
     """Millimetres and degrees between two poses."""
     difference = np.linalg.inv(true) @ np.array(found)
     return 1000 * np.linalg.norm(difference[:3, 3]), np.degrees(np.linalg.norm(cv2.Rodrigues(difference[:3, :3])[0]))
+
+
+def swept_joints(rig, rng, count=48):
+    """By arm, a smooth motion about home."""
+    times = np.linspace(0, 2 * np.pi, count)[:, None]
+    joints = {}
+    for arm in rig.arms:
+        rates, phases = rng.uniform(0.6, 1.3, len(arm.joints)), rng.uniform(0, 2 * np.pi, len(arm.joints))
+        joints[arm.name] = arm.home + 0.45 * np.sin(rates * times + phases)
+    return joints
+
+
+def bare_camera(rig, joints, camera, rng):
+    """Pictures alone: links in greys, shaded by their slope, before a mottled room, with blur and noise."""
+    size, pose, shapes = (camera.width, camera.height), np.array(camera.parent_from_camera), Shapes(rig.links, 0.0005)
+    room = backdrop(camera) + cv2.resize(rng.normal(0, 18, (15, 20, 3)), size, interpolation=cv2.INTER_NEAREST)
+    greys, images = rng.uniform(60, 240, len(rig.links)), []
+    for frame in range(len(next(iter(joints.values())))):
+        depth, links = shapes.draw(link_poses(rig, joints, frame), camera, pose)
+        slopes = np.hypot(*np.gradient(depth.clip(0, 9))) * camera.K[0][0] / depth.clip(0, 9)
+        robot = greys[links] * (0.6 + 0.4 / np.hypot(1, slopes))
+        picture = cv2.GaussianBlur(np.where(links[..., None] >= 0, robot[..., None], room), (0, 0), 0.7)
+        images.append((picture + rng.normal(0, 1.5, (*size[::-1], 1))).clip(0, 255).astype(np.uint8))
+    return RecordedCamera(images=Stills(images))

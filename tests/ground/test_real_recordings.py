@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 
 from ground.synthetic import error_of
 from rigfarm.ground import calibrate
@@ -6,13 +9,17 @@ from rigfarm.ground import calibrate
 ROS_FROM_OPENCV = [[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]]
 
 
-def test_the_xarm_camera_is_where_roboreg_put_it_from_depth(shared, registry, rig_of, tmp_path):
+@pytest.mark.parametrize("masks", [True, False])
+def test_the_xarm_camera_is_where_roboreg_put_it_from_depth(shared, registry, rig_of, tmp_path, masks):
     rig = rig_of(f"arms: {{arm: {{robot: '{shared}/robots/xarm7/xarm7_nohand.xml'}}}}")
     folder = shared / "recordings/roboreg_xarm7"
-    result = calibrate(registry.sources["folder"].read(folder, rig), rig, tmp_path / "scene")
+    recording = registry.sources["folder"].read(folder, rig)
+    if not masks:
+        recording = replace(recording, cameras={"front": replace(recording.cameras["front"], masks=None)})
+    result = calibrate(recording, rig, tmp_path / "scene", segmenter=False)
     reference = np.load(folder / "HT_hydra_robust.npy") @ ROS_FROM_OPENCV
     millimetres, degrees = error_of(result.scene.cameras["front"].parent_from_camera, reference)
-    assert result.good and millimetres < 15 and degrees < 0.8
+    assert result.good and millimetres < (15 if masks else 25) and degrees < 0.8
 
 
 def test_only_the_franka_stills_that_were_taken_at_rest_are_believed(shared, registry, rig_of, tmp_path):

@@ -28,7 +28,13 @@ def ledger_of(scene: Scene) -> dict[str, list[Entry]]:
     holders: dict[str, Any] = {f"Camera {name}": camera for name, camera in scene.cameras.items()}
     holders |= {"Robots": scene.corrections, "Behaviour": scene.behaviour, "Table": scene.table}
     holders |= {f"Object {each.name}": each for each in scene.objects}
-    return {title: list(_entries(each, each.provenance)) for title, each in holders.items() if each and each.provenance}
+    ledger = {
+        title: list(_entries(each, each.provenance)) for title, each in holders.items() if each and each.provenance
+    }
+    if lamp := scene.lamp:
+        way = f"azimuth {amount(lamp.azimuth, 'rad')}, elevation {amount(lamp.elevation, 'rad')}"
+        ledger["Light"] = [Entry("lamp", way, _doubt(lamp.provenance), lamp.provenance)]
+    return ledger
 
 
 def _entries(holder: Data, provenance: Mapping[str, Provenance]) -> Iterator[Entry]:
@@ -36,9 +42,13 @@ def _entries(holder: Data, provenance: Mapping[str, Provenance]) -> Iterator[Ent
         field, _, name = key.partition(".")
         value = getattr(holder, field)
         value = value.get(name) if name else value
-        doubts = [f"± {_measure(each, unit)}" for unit, each in origin.uncertainty.items()]
-        doubts += [f"{_measure(low, u, '+')} to {_measure(high, u, '+')}" for u, (low, high) in origin.range.items()]
-        yield Entry(key, _shown(field, value), ", ".join(doubts), origin)
+        yield Entry(key, _shown(field, value), _doubt(origin), origin)
+
+
+def _doubt(origin: Provenance) -> str:
+    doubts = [f"± {_measure(each, unit)}" for unit, each in origin.uncertainty.items()]
+    doubts += [f"{_measure(low, u, '+')} to {_measure(high, u, '+')}" for u, (low, high) in origin.range.items()]
+    return ", ".join(doubts)
 
 
 def _measure(value: float, unit: str, sign: str = "") -> str:

@@ -18,11 +18,11 @@ MARGIN, MASK_MARGIN = 0.4, 1.5
 """Pixels."""
 LEAST_MISFIT, EXACT_MISFIT = 0.12, 0.35
 """Pixels. Beyond the second, the model's shapes are not quite the robot's, and whole limbs err together."""
+MOST_DEPENDENCE = 8.0
+"""Then up to so many patches of edges count as one."""
 LEAST_NOISE, MOST_NOISE = 0.35, 1.5
 TRAIL_SLACK = 0.008
 """Widths of the picture by which trails may miss at first."""
-DEPENDENCE = 2.0
-"""Even patches of edges err together: so many count as one."""
 MAX_STEP = 0.25
 SETTLED = 0.02
 HELD, PINNED = 0.0, 1e-7
@@ -119,7 +119,8 @@ class Term:
         totals = np.bincount(each.patches, weights) + 1e-9
         # What is left of the misses in a patch's mean is how far the model is from the real robot.
         misfit = 1.45**2 * (np.bincount(each.patches, weights * misses[best]) ** 2 / totals).sum() / totals.sum()
-        weighted = self.jacobian.T * (weights / (DEPENDENCE * max(misfit, LEAST_MISFIT**2, misfit**1.5 / EXACT_MISFIT)))
+        dependence = np.clip(misfit / EXACT_MISFIT**2, 1, MOST_DEPENDENCE)
+        weighted = self.jacobian.T * (weights / (dependence * max(misfit, LEAST_MISFIT**2)))
         return hessian + weighted @ self.jacobian, gradient + weighted @ each.offsets[best]
 
 

@@ -123,14 +123,14 @@ class Figure:
 
     def _forward(self, amounts: Floats) -> Posed:
         world_from = {WORLD: np.tile(np.eye(4), (len(amounts), 1, 1))}
-        twists = np.zeros((*amounts.shape, 6))
+        directions, origins = np.zeros((2, *amounts.shape, 3))
         for link in self.rig.links:
             pose = world_from[link.parent] @ link.pose.matrix
             for index, axis in enumerate(self._axes):
                 if axis.link == link.name:
-                    direction = pose[:, :3, :3] @ axis.direction
-                    twists[:, index, :3] = direction * axis.turns
-                    twists[:, index, 3:] = np.cross(pose[:, :3, 3], direction) if axis.turns else direction
+                    directions[:, index], origins[:, index] = pose[:, :3, :3] @ axis.direction, pose[:, :3, 3]
                     pose = pose @ axis.motions(amounts[:, index])
             world_from[link.name] = pose
+        turns = np.array([[axis.turns] for axis in self._axes])
+        twists = np.dstack([directions * turns, np.where(turns, np.cross(origins, directions), directions)])
         return Posed(np.stack([world_from[part.name] for part in self.parts], axis=1), twists)

@@ -16,6 +16,7 @@ from rigfarm.ground.fixed.segmenter import Segmenter
 
 PLAUSIBLE = 0.45
 """The agreement from which a camera is thought to be near its place, and has a say in the robots' unknowns."""
+FOLLOWED = 0.35
 SEGMENTED = 6
 
 
@@ -39,7 +40,7 @@ class Finder:
             self.say(f"{name}: searching from every side")
             self._keep(name, self.locator(name).locate(self.guess, ATTEMPTS[:1]))
         self._mount()
-        for name in self._doubtful():
+        for name in [name for name in self._doubtful() if not self._followed(name)]:
             self.say(f"{name}: searching further")
             self._keep(name, self.locator(name).locate(self.guess, ATTEMPTS[1:], self.candidates[name]))
         for name in self._doubtful():
@@ -66,6 +67,12 @@ class Finder:
     def _doubtful(self) -> list[str]:
         return [name for name in self.footage if self.agreement(name) < CONVINCING]
 
+    def _followed(self, name: str) -> bool:
+        """Whether so many trails go with the joints, and so many edges agree, that no other place could be right."""
+        if not (trails := self.footage[name].trails) or self.agreement(name) < PLAUSIBLE:
+            return False
+        return bool(trails.seat(self.guess.placements[name], self.guess.values, 0).weights.mean() > FOLLOWED)
+
     def _keep(self, name: str, candidates: Sequence[Candidate]) -> None:
         """The camera that agrees best says where the robots are, and the others follow."""
         self.candidates[name] = list(candidates)
@@ -75,7 +82,7 @@ class Finder:
         best = max(found, key=lambda each: found[each].agreement)
         shared = found[best].guess
         self.guess = replace(shared, placements={name: each.guess.placements[name] for name, each in found.items()})
-        for other in found.keys() - {best}:
+        for other in [each for each in found if each != best]:
             self.guess = self.locator(other).carried_over(found[other].guess, self.guess)
 
     def _mount(self) -> None:

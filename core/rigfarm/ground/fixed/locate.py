@@ -30,10 +30,12 @@ class Attempt(NamedTuple):
     paired: bool = False
 
 
-ATTEMPTS = (Attempt(1500, 0.0, 50), Attempt(2500, -0.45, 90), Attempt(2500, 0.0, 50, True), Attempt(4000, 0.4, 2))
+ATTEMPTS = (Attempt(1500, 0.0, 50), Attempt(2000, -0.45, 90), Attempt(1200, 0.0, 50, True), Attempt(2000, 0.4, 2))
 CLUES, QUICK, JUDGES = 6, 8, 12
 """The frames that are searched with, that a candidate is refined on, and that it is judged by."""
 FOLLOWED, SHORTLIST, FINALISTS = 4, 8, 3
+HOPEFUL = 0.25
+"""By how much a candidate's merit may be under the best, and still be refined."""
 SHAKES, SHAKEN, SHAKE = 80, 5, 0.05
 """How many places near a candidate are tried, how many of them are refined, and their spread over the distance."""
 CONVINCING = 0.62
@@ -67,7 +69,9 @@ class Locator:
             if coarse:
                 shaken = self._shaken(self._adjusted(coarse[0].guess, self.footage.coarse, 1, loose=0), rng)
                 coarse = self.ranked([*(c.guess for c in coarse), *map(self._settled, shaken)], self.footage.coarse)
-            polished = [self.polished(each.guess) for each in coarse[:FINALISTS]]
+            polished = [
+                self.polished(each.guess) for each in coarse[:FINALISTS] if each.merit > coarse[0].merit - HOPEFUL
+            ]
             found = self.ranked([*polished, *(each.guess for each in found)], self.footage.medium)
             if found and found[0].agreement >= CONVINCING:
                 break

@@ -1,4 +1,4 @@
-"""A gripper that is bolted on at another turn than the rig has it, or on an adapter."""
+"""A gripper that is bolted on at another turn than the rig has it, or on an adapter, or whose opening is not known."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -16,7 +16,7 @@ CLEARLY = 0.02
 
 
 def with_mounts(figure: Figure, guess: Guess, locators: Sequence[Locator]) -> Guess:
-    """The mounts that suit these cameras clearly better than the rig's, where there are such."""
+    """The openings that suit these cameras best, and the mounts that suit them clearly better than the rig's."""
 
     def merit(guess: Guess) -> float:
         return float(np.mean([each.judged(guess, each.footage.medium).merit for each in locators]))
@@ -24,9 +24,11 @@ def with_mounts(figure: Figure, guess: Guess, locators: Sequence[Locator]) -> Gu
     frames = range(min(JUDGES, len(figure.moments)))
     views = {each.footage.name: each.footage.view(each.footage.medium, frames) for each in locators}
     for arm in figure.rig.arms:
-        if (which := figure.which("mount", arm=arm.name)).any():
-            tried = sorted((guess.expecting(which, np.array(each)) for each in product(HEIGHTS, TURNS)), key=merit)
-            refined = [adjust(figure, each, views, 6, free=which).guess for each in tried[-3:]]
-            if merit(best := max(refined, key=merit)) > merit(guess) + CLEARLY:
-                guess = best
+        widths = np.linspace(-0.45, 0.45, 5)[:, None] * (arm.gripper.max_width if arm.gripper else 0)
+        for kind, options, gain in (("mount", list(product(HEIGHTS, TURNS)), CLEARLY), ("width", list(widths), 0)):
+            if (which := figure.which(kind, arm=arm.name)).any():
+                tried = sorted((guess.expecting(which, np.array(each)) for each in options), key=merit)
+                refined = [adjust(figure, each, views, 6, free=which).guess for each in tried[-2:]]
+                if merit(best := max(refined, key=merit)) > merit(guess) + gain:
+                    guess = best
     return guess

@@ -72,8 +72,9 @@ def testimony_of(finder: Finder, name: str, joint: Joint) -> Testimony:
     believed = votes.agreeing
     arms = {arm: parts[matches.parts] for arm, parts in figure.arms.items()} if matches else {}
     drawn = silhouettes(figure, guess.values, sight, placement, everything)
+    K = footage.camera.K if footage.lens_given else np.round(placement.lens(footage.camera).K, 2).tolist()
     return Testimony(
-        camera=placement.lens(footage.camera).but(parent_from_camera=placement.world_from_camera.tolist()),
+        camera=footage.camera.but(K=K, parent_from_camera=placement.world_from_camera.tolist()),
         lens_given=footage.lens_given,
         masked=footage.masked,
         overlaps=np.where(np.isnan(votes.scores), np.nan, [_overlap(drawn[i], sight, i) for i in everything]),
@@ -91,7 +92,7 @@ def testimony_of(finder: Finder, name: str, joint: Joint) -> Testimony:
             (drawn[believed[0]] & drawn[i]).sum() < SAME_POSE * (drawn[believed[0]] | drawn[i]).sum() for i in believed
         ),
         spread=_spread(joint.open, guess, name),
-        rival=_rival(finder, name, guess),
+        rival=_rival(finder, name, guess) if believed else None,
         other_focal=_other_focal(joint, name) if footage.lens_given else None,
         segmenter=finder.segmented.get(name),
     )

@@ -63,6 +63,8 @@ def _needless(figure: Figure, opened: Solution, barred: Array) -> tuple[Array, F
     values, pinned = opened.guess.values.copy(), np.zeros(count, bool)
     covariance = opened.covariance[len(opened.covariance) - count :, len(opened.covariance) - count :].copy()
     left = (opened.guess.expected == 0) & ~figure.which("lag", "width")
+    for name, recorded in figure.recordings[0].arms.items():
+        left &= ~(figure.which("offset", arm=name) & recorded.guessed)
     while left.any() and covariance.any():
         scores = np.where(left, ~barred * values**2 / np.diag(covariance).clip(1e-18), np.inf)
         if scores[index := scores.argmin()] > SIGNIFICANT**2:
