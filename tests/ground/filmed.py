@@ -33,9 +33,11 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 RIGS = ("piper-dual", "yam-dual", "xarm7")
 XARM = "robots/xarm7/xarm7.xml"
 ENCODER_STEP = 2e-4
+MOST_FRAMES = 140
+"""At 15 or 10 a second. A longer episode is cut off."""
 
 
-def filmed(root: Path, seed: int, shared: Path = SHARED, most_frames: int = 200) -> Path:
+def filmed(root: Path, seed: int, shared: Path = SHARED, most_frames: int = MOST_FRAMES) -> Path:
     """The folder of a seed's recording, which is made unless it is there. The seed picks one of `RIGS`."""
     folder, draft = root / str(seed), root / f"{seed}.partial"
     if folder.is_dir():
@@ -45,7 +47,7 @@ def filmed(root: Path, seed: int, shared: Path = SHARED, most_frames: int = 200)
     name, registry = RIGS[seed % len(RIGS)], Registry()
     _write(draft / "rig.yaml", _xarm(shared) if name == "xarm7" else {"version": 1, "extends": name})
     cell = draw_cell(registry, registry.rig(draft / "rig.yaml"), seed)
-    stride = 2 if cell.rollout.steps <= 2 * 160 else 3
+    stride = 2 if cell.rollout.steps <= 2 * MOST_FRAMES else 3
     steps = np.arange(0, cell.rollout.steps, stride)[:most_frames]
     fps = cell.rig.rate // stride
     _film(cell, steps, fps, draft, np.random.default_rng([seed, 2]))
@@ -84,7 +86,7 @@ def _film(cell, steps, fps, folder, rng):
         videos = {}
         for name, camera in cell.rig.cameras.items():
             file = stack.enter_context(av.open(str(folder / f"{name}.mp4"), "w"))
-            options = {"crf": str(rng.integers(22, 29)), "preset": "veryfast", "g": "30", "threads": "1"}
+            options = {"crf": str(rng.integers(22, 29)), "preset": "ultrafast", "g": "30", "threads": "1"}
             stream = file.add_stream("libx264", fps, options, width=camera.width, height=camera.height)
             videos[name] = file, stream, Sensor(camera, rng)
         for step in steps:

@@ -25,12 +25,14 @@ from rigfarm.simulate import LocalExpert, execute, load_task, replay, resolve
 
 SIZE = (640, 480)
 TIDYING = """
+from rigfarm.expert import together
+
 def solve(world):
-    for name in ("block", "brick"):
-        arm = world.arm_for(world[name], world["bowl"])
-        yield arm.pick(world[name], to=world["bowl"])
-        yield arm.place(inside=world["bowl"])
-        yield arm.rest()
+    block, brick, bowl = world["block"], world["brick"], world["bowl"]
+    first, second = world.arm_for(block, bowl), world.arm_for(brick, bowl)
+    yield together(first.pick(block, to=bowl), first.place(inside=bowl), first.rest(), second.pick(brick, to=bowl))
+    yield second.place(inside=bowl)
+    yield second.rest()
 """
 WRIST_TURNS = np.radians([9, 9, 16])
 """How far an operator's hand strays in free space, about the tool's axes: a standard deviation."""

@@ -134,7 +134,7 @@ class Studio:
         self._spec.worldbody.add_light(type=kind, pos=middle - 1.2 * direction, dir=direction, **key)
         visual.headlight.ambient, visual.headlight.diffuse = tint * rng.uniform(0.33, 0.45), (0.15, 0.15, 0.15)
         visual.headlight.specular = (0, 0, 0)
-        visual.quality.offsamples, visual.quality.shadowsize = 0, 1024
+        visual.quality.offsamples, visual.quality.shadowsize = 0, 512
         visual.map.znear, visual.map.zfar, visual.map.shadowclip = 0.01, 8, 0.85
         self._spec.stat.extent, self._spec.stat.center = 1.0, middle
 
