@@ -19,7 +19,7 @@ MAX_SCENE_BYTES = 1 << 20
 MAX_PICTURE_BYTES = 1 << 27
 MAX_PIXELS = 200_000_000
 TEXTURE_FILE = "table/texture.png"
-PICTURE_FOLDERS = ("plates", "references", "table")
+PICTURE_FOLDERS = ("hands", "plates", "references", "table")
 log = logging.getLogger(__name__)
 
 
@@ -101,6 +101,9 @@ def _slots(content: dict[str, Any]) -> list[_Slot]:
         images = reference.get("images") if isinstance(reference, dict) else None
         for name, _ in _entries(images):
             slots.append(_Slot(images, name, f"references.{index}.images.{name}", f"references/{name}/{index}.png"))
+    for name, photos in _entries(content.get("hands")):
+        for index, photo in _entries(photos):
+            slots.append(_Slot(photo, "image", f"hands.{name}.{index}.image", f"hands/{name}/{index}.png"))
     return [slot for slot in slots if isinstance(slot.holder, dict) and slot.holder.get(slot.key) is not None]
 
 

@@ -93,6 +93,7 @@ def _in_workcell(appearance: Appearance, cell: Workcell, real: _Style, other_top
         covered=rounded(real.table.mean_color) if other_top else None,
         mounts={name: table.mounts for name, table in cell.tables.items() if table.mounts},
         grades=cell.grades(exposure),
+        hands=cell.hands,
     )
 
 

@@ -30,6 +30,7 @@ class Workcell:
         self.plates: dict[str, Image] = {name: each.plate for name, each in fixed.items() if each.plate}
         self.table_known = scene.table.provenance["height"].label in ("measured", "fitted")
         self.top, self.lamp = scene.table.texture, scene.lamp
+        self.hands = {name: photos for name, photos in scene.hands.items() if name in rig.cameras}
 
     @cached_property
     def tables(self) -> dict[str, PhotographedTable]:

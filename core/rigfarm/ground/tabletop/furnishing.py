@@ -11,6 +11,7 @@ from rigfarm.ground.tabletop.describing import described, merged
 from rigfarm.ground.tabletop.extent import clear_of, with_extent
 from rigfarm.ground.tabletop.finding import Room
 from rigfarm.ground.tabletop.forms import FORMS
+from rigfarm.ground.tabletop.hand import photograph_hand
 from rigfarm.ground.tabletop.height import Level
 from rigfarm.ground.tabletop.lamp import fit_lamp
 from rigfarm.ground.tabletop.motions import Motion
@@ -61,10 +62,12 @@ def furnish(cell: Workcell, say: Callable[[str], None], points: Floats | None = 
         for later in _later_surveys(cell, survey.room, say):
             episodes.append([described(each, cameras, table) for each in later.objects(forms)])
     recording = cell.recordings[0]
+    riding = [name for name in survey.views if not cameras[name].fixed]
     scene = Scene(
         cameras=cameras,
         table=table,
         objects=tuple(merged(episodes)),
+        hands={name: photos for name in riding if (photos := photograph_hand(cell, name, frames, images[name]))},
         lamp=fit_lamp(cell, [each for name, each in survey.views.items() if cameras[name].fixed], table),
         references=tuple(
             Reference(
