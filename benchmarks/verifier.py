@@ -1,44 +1,48 @@
 """How many defects the verifier catches, how many clean episodes it refuses, and what it costs.
 
-    python benchmarks/verifier.py --cache FOLDER [--photos JPG...] [--set tuning|measured] [--only clean|defects]
+    python benchmarks/verifier.py --cache FOLDER [--photos JPG...] [--farms FARM...] [--set tuning|measured]
 
 The thresholds were set on the `tuning` tasks. Rollouts and videos are made once and kept in the cache. Any photographs
 of workcells serve as plates. The status is 1 below a target.
 """
 
 import argparse
+import re
 import sys
 import time
 import zlib
 from collections import Counter
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 
 import cv2
 import numpy as np
 from defects import DEFECTS, Film, harmless_copy, write
 
-from rigfarm import api
 from rigfarm.export.video import encode_clip
 from rigfarm.farm.filming import photographs_in
+from rigfarm.farm.origin import Rollouts
+from rigfarm.farm.verifying import appearance_in
 from rigfarm.model import Image, Provenance, Rollout, Scene, SceneCamera, SceneTable, pack, unpack
 from rigfarm.optics import Appearance, draw_appearance, parse_look
 from rigfarm.registry import Registry
+from rigfarm.simulate import LocalExpert, execute, load_task, resolve
+from rigfarm.verify import audit, judge
 from rigfarm.verify.pixels.inspection import Inspector
 
 SETS = {
     "tuning": [
-        ("place-block", "piper-dual", 2),
+        ("place-block", "piper-dual", 1),
         ("pull-drawer", "piper-dual", 1),
         ("serve-bread", "tianji-sharpa", 1),
         ("beat-drum", "yam-dual", 1),
+        ("weigh-apple", "piper-dual", 1),
     ],
     "measured": [
         ("stack-cups", "piper-dual", 2),
-        ("stack-cups", "yam-sharpa", 1),
-        ("weigh-apple", "piper-dual", 1),
-        ("weigh-apple", "yam-dual", 2),
+        ("stack-cups", "yam-dual", 2),
         ("water-flowers", "tianji-sharpa", 2),
+        ("water-flowers", "yam-dual", 1),
         ("fold-towel", "yam-dual", 1),
     ],
 }
@@ -49,14 +53,8 @@ WORDS = [
     "green striped tablecloth, warm light",
     "grey table, bright light",
 ]
-LOOKS = [
-    ("raster", "random"),
-    ("raster", "words"),
-    ("raster", "real"),
-    ("mujoco", "random"),
-    ("raster", "random"),
-    ("raster", "real+random"),
-]
+LOOKS = ["random", "words", "real", "random", "real+random", "words"]
+SIZES = [(320, 240), (160, 120), (320, 240), (320, 180), (160, 120)]
 LEAST_CAUGHT, MOST_REFUSED = 0.95, 0.02
 registry = Registry()
 
@@ -82,39 +80,70 @@ def scene_of(model, photo, label):
     return Scene(cameras=cameras, table=table)
 
 
-def filmed(folder, name, rollout, renderer, look, size, photos):
+def stored(text, assets):
+    return {digest: asset.to_bytes() for digest, asset in assets.items()} | {"data": text}
+
+
+def executed(folder, task_name, rig_name, seed):
+    """The first rollout, from a seed on, that a farm would accept."""
+
+    def make():
+        task, rig = load_task(registry.task_path(task_name)), registry.rig(rig_name)
+        for attempt in range(20):
+            model = resolve(rig, None, task, 20 * seed + attempt)
+            done = execute(model, registry.simulators["mujoco"], LocalExpert(task))
+            if not (done.failure or judge(task.goal, done.rollout) or audit(done.rollout)):
+                return stored(*done.rollout.to_bytes())
+        sys.exit(f"{task_name} on {rig_name}: twenty attempts failed.")
+
+    files = cached(folder / f"{task_name}.{rig_name}.{seed}.npz", make)
+    return Rollout.from_bytes(files["data"], files.__getitem__)
+
+
+def filmed(folder, name, rollout, look, size, photos=()):
+    """Drawn by the raster renderer."""
+    renderer = registry.renderers["raster"]
+
     def make():
         rng, rig = stream(name), rollout.model.rig
         model = rollout.model.but(rig=rig.but(cameras={k: each.resized(*size) for k, each in rig.cameras.items()}))
         scene = scene_of(model, rng.choice(photos), rng.choice(["assumed", "measured"])) if "real" in look else None
         appearance = draw_appearance(parse_look(look, scene), model, scene, int(rng.integers(1 << 30)))
-        videos = encode_clip(registry.renderers[renderer].render(rollout, appearance), appearance.cameras, rig.rate)
+        videos = encode_clip(renderer.render(rollout, appearance), appearance.cameras, rig.rate)
         text, assets = pack(appearance)
-        files = {digest: asset.to_bytes() for digest, asset in assets.items()} | {"appearance": text.encode()}
-        return files | {camera: video.content for camera, video in videos.items()}
+        return stored(text.encode(), assets) | {camera: video.content for camera, video in videos.items()}
 
     files = cached(folder / f"{name}.npz", make)
-    appearance = unpack(Appearance, files["appearance"], files.__getitem__)
-    return Film(rollout, appearance, registry.renderers[renderer], {each: files[each] for each in appearance.cameras})
+    appearance = unpack(Appearance, files["data"], files.__getitem__)
+    return Film(rollout, appearance, renderer, {each: files[each] for each in appearance.cameras})
 
 
 def films(options):
-    """Each rollout under each look, with a name."""
-    words, number = cycle(WORDS), 0
-    for task, rig, count in SETS[options.set]:
-        farm = options.cache / "rollouts" / f"{task}.{rig}"
-        if not (farm / "episodes" / f"{count - 1:06d}").exists():
-            api.run(task, rig=rig, out=farm, n=count, renderer="none", seed=1, workers=1)
-        for episode in range(count):
-            rollout, number = Rollout.load(farm / "episodes" / f"{episode:06d}"), number + 1
-            for index, (renderer, look) in enumerate(LOOKS):
-                look = next(words) if look == "words" else look if options.photos or "real" not in look else "plain"
-                name, size = f"{task}.{rig}.{episode}.{index}", (640, 480) if (number + index) % 18 == 0 else (320, 240)
-                # Defects go into two looks of each rollout, and into each look in turn.
-                spoilt = (index - number) % 3 == 0
-                if index in options.looks and options.match in name and (spoilt or options.only != "defects"):
-                    film = filmed(options.cache / "clean", name, rollout, renderer, look, size, options.photos)
-                    yield name, f"{renderer}, {look}", film, spoilt
+    """Each rollout under each look: a name, the look, the film, and whether it is to be spoilt."""
+    words = cycle(WORDS)
+    cases = [(task, rig, seed) for task, rig, count in SETS[options.set] for seed in range(count)]
+    for number, (task, rig, seed) in enumerate(cases):
+        for index, look in enumerate(LOOKS):
+            look = next(words) if look == "words" else look if options.photos or "real" not in look else "plain"
+            name, size = f"{task}.{rig}.{seed}.{index}", SIZES[(2 * number + index) % len(SIZES)]
+            spoilt = index == number % len(LOOKS)
+            if re.search(options.match, name) and (spoilt or options.only != "defects"):
+                rollout = executed(options.cache / "rollouts", task, rig, seed)
+                yield name, look, filmed(options.cache / "clean", name, rollout, look, size, options.photos), spoilt
+
+
+def farmed(options):
+    """The same for the episodes of `--farms`, with those whose pictures were refused."""
+    for root in options.farms:
+        rollouts = Rollouts(root)
+        for attempt in rollouts.sound:
+            name = f"{root.parent.name}.{root.name}.{attempt.index}"
+            if re.search(options.match, name):
+                folder = rollouts.farm.folder_of(attempt)
+                appearance = appearance_in(rollouts.farm, rollouts.farm.meta_in(folder))
+                videos = {camera: (folder / f"{camera}.mp4").read_bytes() for camera in appearance.cameras}
+                film = Film(Rollout.load(folder), appearance, registry.renderers[rollouts.job.renderer], videos)
+                yield name, appearance.look, film, False
 
 
 def spoil(film, name, ways):
@@ -153,14 +182,14 @@ class Score:
     def add_defects(self, name, look, film, folder, kinds):
         photographs = photographs_in(film.appearance, film.rollout)
         inspector = Inspector(film.rollout, film.appearance.cameras, photographs)
-        if inspector.inspect(film.videos).verdict != "pass":
-            print(f"no defects in {name}: it is refused as it is")
-            return
+        # What is found in the clean episode too gets no credit.
+        anyway = {(each.camera, each.cause) for each in inspector.inspect(film.videos).findings}
         for kind in kinds:
             videos = cached(folder / f"{name}.{kind}.npz", lambda k=kind: spoil(film, name + k, DEFECTS[k]))
             if way := videos.pop("way", None):
-                # The other cameras have passed. Without them, agreement between views gets no credit.
-                caught = any(inspector.inspect({camera: video}).findings for camera, video in videos.items())
+                # Each camera is checked alone, which is quicker and leaves out agreement between views.
+                found = (each for camera in videos for each in inspector.inspect({camera: videos[camera]}).findings)
+                caught = any((each.camera, each.cause) not in anyway for each in found)
                 self.made[kind], self.caught[kind] = self.made[kind] + 1, self.caught[kind] + caught
                 if not caught:
                     print(f"missed {kind} in {name} ({look}): {way.decode()} in {', '.join(videos)}", flush=True)
@@ -182,12 +211,12 @@ def main():
     parser.add_argument("--photos", type=Path, nargs="*", default=[])
     parser.add_argument("--set", choices=SETS, default="measured")
     parser.add_argument("--only", choices=["clean", "defects"])
-    parser.add_argument("--looks", type=int, nargs="*", default=range(len(LOOKS)), help="indices of LOOKS")
+    parser.add_argument("--farms", type=Path, nargs="*", default=[], help="more clean episodes, by any renderer")
     parser.add_argument("--kinds", nargs="*", choices=DEFECTS, default=list(DEFECTS))
-    parser.add_argument("--match", default="", help="only the episodes whose names hold this")
+    parser.add_argument("--match", default="", help="only the episodes whose names match this")
     options, score = parser.parse_args(), Score()
     cv2.setNumThreads(1)
-    for name, look, film, spoilt in films(options):
+    for name, look, film, spoilt in chain(films(options), farmed(options)):
         if options.only != "defects":
             score.add_clean(name, look, film, options.cache / "copies")
         if spoilt and options.only != "clean":

@@ -25,6 +25,7 @@ def solve(world):
     yield arm.move((now[0], now[1] + pose.xyz[1] / 4, now[2] + 0.02), straight=True)
 """
 """An expert that fails where the block is turned clockwise."""
+EPISODES = 4
 OPTIONS = {"rig": "piper-dual", "size": (64, 48), "seed": 3}
 FLAGS = ["--rig", "piper-dual", "--size", "64x48", "--seed", "3"]
 

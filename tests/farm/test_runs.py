@@ -11,34 +11,11 @@ import av
 import numpy as np
 import pytest
 
-from farm.farms import FICKLE, FLAGS, OPTIONS, attempts, content, files, write_task
+from farm.farms import EPISODES, FICKLE, FLAGS, OPTIONS, attempts, content, files, write_task
 from rigfarm import api
 from rigfarm.cli import main
 
-EPISODES = 4
 CAMERAS = ("cam_high", "cam_left_wrist", "cam_right_wrist")
-
-
-@pytest.fixture(scope="module")
-def task(tmp_path_factory):
-    return write_task(tmp_path_factory.mktemp("tâches ici") / "point")
-
-
-@pytest.fixture(scope="module")
-def first_run(task, tmp_path_factory):
-    seen = []
-    out = tmp_path_factory.mktemp("farms") / "ma ferme é #1"
-    return out, api.run(task, out=out, n=EPISODES, workers=2, progress=seen.append, **OPTIONS), seen
-
-
-@pytest.fixture
-def farm(first_run):
-    return first_run[0]
-
-
-@pytest.fixture
-def copy(farm, tmp_path):
-    return shutil.copytree(farm, tmp_path / "copy")
 
 
 def test_every_attempt_is_kept_and_only_accepted_ones_are_filmed(first_run):

@@ -44,7 +44,7 @@ def run(
     # The workers start first, so that their imports overlap with ours.
     with Pool(pool_size(workers, n)) as pool:
         from rigfarm.farm.coordinator import Run
-        from rigfarm.farm.growing import grow
+        from rigfarm.farm.growing import fit_pool, grow
         from rigfarm.farm.order import order_job, supervised
         from rigfarm.farm.reviewer import reviewer_for
 
@@ -65,6 +65,7 @@ def run(
         )
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
+        fit_pool(pool, job, registry, workers)
         return grow(Run(job=job, out=Path(out), wanted=n, reviewer=reviewer), pool, progress or (lambda _: None), began)
 
 
@@ -91,7 +92,7 @@ def render(
     rollout. `seed` draws other looks. A `scene` gives only its photographs, and must have the farm's cameras and table.
     """
     from rigfarm.farm.coordinator import Run
-    from rigfarm.farm.growing import grow
+    from rigfarm.farm.growing import fit_pool, grow
     from rigfarm.farm.order import supervised
     from rigfarm.farm.origin import Rollouts
     from rigfarm.farm.pool import Pool, pool_size
@@ -117,6 +118,7 @@ def render(
         )
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
+        fit_pool(pool, job, registry, workers)
         work = Run(job=job, out=Path(out), wanted=wanted, reviewer=reviewer, rollouts=rollouts)
         return grow(work, pool, progress or (lambda _: None), began)
 

@@ -15,6 +15,8 @@ from rigfarm.farm.report import read_qualification, report_page
 from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.store import claim
 from rigfarm.farm.wire import Parcel
+from rigfarm.protocols import Heavy
+from rigfarm.registry import Registry
 from rigfarm.simulate import Qualification, left_out
 
 log = logging.getLogger(__name__)
@@ -49,6 +51,16 @@ def grow(run: Run, pool: Pool, progress: Callable[[Progress], None], began: floa
             dataset=farm.dataset if tally.admitted else None,
             report=farm.report,
         )
+
+
+def fit_pool(pool: Pool, job: Job, registry: Registry, asked: int | None) -> None:
+    """Keep no more workers than the machine can hold the renderer's model for."""
+    if job.renderer and isinstance(registry.renderers[job.renderer], Heavy):
+        renderer = job.renderer_in(registry)
+        most = max(renderer.most_workers(), 1) if isinstance(renderer, Heavy) else pool.size
+        if asked and most < pool.size:
+            log.warning("The renderer holds a model in each worker, so only %d can work here.", most)
+        pool.limit(most)
 
 
 def _qualify(pool: Pool, job: Parcel) -> Qualification:

@@ -103,6 +103,14 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def limit(self, most: int) -> None:
+        """End the workers beyond a number. Nothing may have been submitted."""
+        for worker in self._workers[most:]:
+            worker.bury()
+        self._workers, self.size, self._idle = self._workers[:most], min(self.size, most), queue.SimpleQueue()
+        for slot in range(self.size):
+            self._idle.put(slot)
+
     def submit(self, job: Parcel, request: Parcel) -> Future[Parcel]:
         """Have a request answered. The future raises `RigfarmError` if the work raised, or kept killing workers."""
         return self._threads.submit(self._ask, job, request)

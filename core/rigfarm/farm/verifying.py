@@ -76,7 +76,7 @@ class _Episode:
         if known and known.sha256 != digest_of((self._folder / ROLLOUT).read_bytes()):
             raise InputError(f"{self._folder / ROLLOUT}: it is not the file that was admitted.")
         try:
-            self._appearance = _appearance(farm, self.meta)
+            self._appearance = appearance_in(farm, self.meta)
             real = (farm.manifest.scene or {}).get("cameras", {})
             self.plates: list[tuple[str, Array]] = [
                 (name, Image.from_bytes(farm.asset(real[name]["plate"]).read_bytes()).pixels)
@@ -120,7 +120,8 @@ class _Episode:
         return (second, unmoved) if len(second.findings) < len(first.findings) else (first, self._cameras)
 
 
-def _appearance(farm: Farm, meta: Meta) -> Appearance | None:
+def appearance_in(farm: Farm, meta: Meta) -> Appearance | None:
+    """What was drawn for one of a farm's episodes."""
     if meta.appearance is None:
         return None
     return unpack(Appearance, json.dumps(meta.appearance), lambda digest: farm.asset(digest).read_bytes())

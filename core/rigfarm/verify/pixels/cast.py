@@ -1,11 +1,25 @@
 """What a Rollout says is there: its robots and objects, cut into the pieces that are looked for."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
 
-from rigfarm.model import WORLD, Array, Link, Material, Rollout, matrices, rigid_bodies, subtree
+from rigfarm.model import (
+    WORLD,
+    Array,
+    Floats,
+    Link,
+    Material,
+    Mesh,
+    Rollout,
+    matrices,
+    rigid_bodies,
+    subtree,
+    triangulate,
+)
 from rigfarm.optics import Shapes, morphs_of, rigid_links
 from rigfarm.optics.morphs.spray import WATER
 
@@ -13,6 +27,10 @@ STRIDE = 3
 """Steps from one sample to the next. Masks are drawn for samples only."""
 DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
 """The raster renderer's levels, so that the two share their simplified meshes."""
+AT_REST = np.array([0.002, 0.002, 0.002, 0.0005])
+"""Radians and metres, by column of a pose, within which a link has not moved."""
+LEAST_SHARE = 0.1
+"""Of a piece's surface, for a material to count among its colours."""
 ROOM, TABLE, VEIL, FIRST_PIECE = 0, 1, 2, 3
 """Labels. A veil is water: too thin to be found, and it hides what is behind."""
 
@@ -27,7 +45,7 @@ class Piece:
     """The same for all pieces of one robot or object."""
     robot: bool = False
     colors: Array
-    """N x 3: the sRGB of its materials, from 0 to 255."""
+    """N x 3: the sRGB of its main materials, from 0 to 255."""
     lit: Array | None = None
     """For a display, whether it is lit at each step."""
 
@@ -52,6 +70,8 @@ class Cast:
         """By link, and last for no link."""
         self.things = np.array([ROOM, TABLE, VEIL, *(piece.thing for piece in self.pieces.values())], np.int32)
         """By label."""
+        self.moves = departures(self.world_from_link) @ np.equal.outer(self._labels, np.arange(len(self.things)))
+        """Samples x labels: whether it has left where it last came to rest. `draw_views` adds changes of shape."""
 
     def _add_robots(self) -> None:
         rig = self.rollout.model.rig
@@ -73,9 +93,13 @@ class Cast:
 
     def _add(self, name: str, thing: int, links: list[Link], robot: bool = False) -> None:
         indices, label = [self.rollout.link_index[link.name] for link in links], FIRST_PIECE + len(self.pieces)
-        materials = [visual.material for link in links for visual in link.visuals]
-        materials += [morph.material for morph in self.morphs if morph.link in indices and not morph.glows]
-        colors = np.concatenate([np.zeros((0, 3)), *map(_colors, materials)])
+        visuals = [visual for link in links for visual in link.visuals]
+        visuals += [morph.visual for morph in self.morphs if morph.link in indices and not morph.glows]
+        areas: dict[Material, float] = defaultdict(float)
+        for visual in visuals:
+            areas[visual.material] += _area(triangulate(visual.geometry))
+        least = min(LEAST_SHARE * sum(areas.values()), max(areas.values(), default=0))
+        colors = np.concatenate([np.zeros((0, 3)), *(_colors(each) for each, area in areas.items() if area >= least)])
         self.pieces[label] = Piece(name=name, thing=thing, robot=robot, colors=np.unique(colors.round(), axis=0))
         for index in indices:
             self._labels[index] = label
@@ -101,6 +125,21 @@ class Cast:
         self._carriers.append(link)
         self._labels.append(label)
         return len(self._links) - 1
+
+
+def departures(poses: Floats) -> Array:
+    """From samples x N x 4 x 4, whether each has left the place at which it last did so. At the first, all have."""
+    left, anchors = np.ones(poses.shape[:2], np.bool_), poses[0].copy()
+    for sample in range(1, len(poses)):
+        left[sample] = (np.abs(poses[sample] - anchors) > AT_REST).any(axis=(1, 2))
+        anchors[left[sample]] = poses[sample, left[sample]]
+    return left
+
+
+@lru_cache(maxsize=1024)
+def _area(mesh: Mesh) -> float:
+    a, b, c = mesh.vertices[mesh.faces.T]
+    return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
 
 
 def _colors(material: Material) -> Array:

@@ -6,9 +6,12 @@ import numpy as np
 
 from rigfarm.model import Array
 from rigfarm.verify.pixels.findings import Finding, spells
+from rigfarm.verify.pixels.kernels import compare_all
 from rigfarm.verify.pixels.views import View
 
 LEAST_PIXELS, LEAST_SAMPLES = 6, 3
+DIMMEST, BRIGHTEST = 0.4, 1.8
+"""The shares of a material's sRGB at which light may show it."""
 VIVID = 0.35
 """The chroma, as a share of the brightest channel, from which a colour has a hue of its own."""
 LEAST_GLOW = 20
@@ -18,11 +21,31 @@ LEAST_SCREEN = 30
 _CHROMA = np.exp(2j * np.pi * np.arange(3) / 3)
 
 
+def camouflaged(view: View, colors: Array) -> Array:
+    """Samples x labels: whether a piece shows a colour of its materials. Then a faint outline is no sign of a fault."""
+    alike, tint = colors[..., 3] == 0, _tint(view, colors)
+    for label, piece in view.cast.pieces.items():
+        strangeness = np.empty((len(colors), len(piece.colors)))
+        compare_all(colors[:, label, :3].copy(), piece.colors * tint, DIMMEST, BRIGHTEST, strangeness)
+        alike[:, label] |= strangeness.min(axis=1, initial=np.inf) < 1.5
+    return np.asarray(alike)
+
+
+def _tint(view: View, colors: Array) -> Array:
+    """The colour of the light, as the robots show it."""
+    seen, own = np.ones(3), np.ones(3)
+    for label, piece in view.cast.pieces.items():
+        if piece.robot and len(piece.colors):
+            total, material = colors[:, label, 3] @ colors[:, label, :3], piece.colors.sum(axis=0) + 1
+            seen, own = seen + total, own + total.sum() * material / material.sum()
+    return np.asarray(seen / own)
+
+
 def disagreements(colors: Sequence[tuple[View, Array]]) -> Iterator[Finding]:
     """Objects of one hue that in some view, or for some time, are over a quarter turn from how they mostly show."""
     for label, piece in colors[0][0].cast.pieces.items():
         own = _hues(piece.colors)
-        if piece.robot or piece.lit is not None or abs(own.sum()) < 0.95 * max(len(own), 1):
+        if piece.robot or piece.lit is not None or abs(own.sum()) < 0.9 * max(len(own), 1):
             continue
         seen = [_hues(each[:, label, :3]) * (each[:, label, 3] >= LEAST_PIXELS) for _, each in colors]
         usual = np.concatenate(seen).sum()

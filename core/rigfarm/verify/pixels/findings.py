@@ -51,3 +51,8 @@ def spells(flags: Array, least: int, gap: int = 1) -> Iterator[tuple[int, int]]:
     for group in np.split(raised, np.flatnonzero(np.diff(raised) > gap + 1) + 1):
         if len(group) >= least:
             yield int(group[0]), int(group[-1])
+
+
+def with_neighbours(values: Array) -> Array:
+    """3 x samples x ...: each sample's values, and those of the one before and the one after."""
+    return np.asarray(values[(np.arange(len(values)) + np.array([[-1], [0], [1]])).clip(0, len(values) - 1)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from rigfarm.model import Array, Camera, Failure, Rollout
-from rigfarm.verify.pixels import colors, continuity, strangers, tabletop
+from rigfarm.verify.pixels import colors, continuity, strangers, tabletop, timing
 from rigfarm.verify.pixels.cast import Cast
 from rigfarm.verify.pixels.findings import Finding, Inspection
 from rigfarm.verify.pixels.outlines import Outlines
@@ -25,7 +25,7 @@ class Inspector:
     def __init__(
         self, rollout: Rollout, cameras: Mapping[str, Camera], photographs: Iterable[tuple[str, Array]] = ()
     ) -> None:
-        self._rollout, self._cameras = rollout, cameras
+        self._rollout, self.cameras = rollout, cameras
         self._views = draw_views(Cast(rollout), cameras)
         self._bare = tabletop.bare_map([(self._views[name], pixels) for name, pixels in photographs])
 
@@ -33,7 +33,7 @@ class Inspector:
         """Check MP4 files, by camera."""
         rollout = self._rollout
         return self.inspect_frames(
-            (name, decode(name, content, self._cameras[name], rollout.steps, rollout.model.rig.rate))
+            (name, decode(name, content, self.cameras[name], rollout.steps, rollout.model.rig.rate))
             for name, content in videos.items()
         )
 
@@ -59,6 +59,7 @@ class Inspector:
         misfits = sorted(outlines.findings(), key=lambda finding: finding.first - finding.last)
         return [
             *continuity.freezes(shot),
+            *timing.lags(shot),
             *misfits,
             *continuity.breaks(shot),
             *tabletop.intruders(shot, self._bare),

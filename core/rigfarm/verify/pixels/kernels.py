@@ -16,18 +16,30 @@ UNIT = 100
 """The length of a direction, in whole numbers."""
 FAINT = 2.5
 """Levels of 255 at which a step of colour counts as half an edge."""
+CLEAR_STEP = 10
+"""The same for a clear edge."""
+NOISE = 9.0
+"""The distance in sRGB levels that compression and grain may put between two showings of one colour."""
 LEAST_GAP = 0.01
 """Metres by which one thing must stand before another for an edge to be expected between them."""
 
 
+@inline
+def _inside(labels: Array, y: int, x: int) -> bool:
+    return bool(labels[y, x] == labels[y, x - 1] == labels[y, x + 1] == labels[y - 1, x] == labels[y + 1, x])
+
+
 @kernel
 def trace_outline(labels: Array, depth: Array, things: Array, points: Array) -> int:
-    """Count the pixels of pieces beside what is behind them. Each gets a row: label, y, x and the edge's direction."""
+    """Count the pixels of pieces beside what is behind them. Each gets a row of `points`.
+
+    A row is a label, y, x, the edge's direction, and the way out in x and y.
+    """
     found = 0
     for y in range(1, labels.shape[0] - 1):
         for x in range(1, labels.shape[1] - 1):
             own = labels[y, x]
-            if own < FIRST_PIECE or own == labels[y, x - 1] == labels[y, x + 1] == labels[y - 1, x] == labels[y + 1, x]:
+            if own < FIRST_PIECE or _inside(labels, y, x):
                 continue
             across, down, sure = 0, 0, True
             for j in range(-1, 2):
@@ -42,6 +54,7 @@ def trace_outline(labels: Array, depth: Array, things: Array, points: Array) -> 
                 points[found, 0], points[found, 1], points[found, 2] = own, y, x
                 points[found, 3] = UNIT * (across * across - down * down) // square
                 points[found, 4] = UNIT * 2 * across * down // square
+                points[found, 5], points[found, 6] = UNIT * across / np.sqrt(square), UNIT * down / np.sqrt(square)
                 found += 1
     return found
 
@@ -84,6 +97,44 @@ def match_places(points: Array, edges: Array, sums: Array) -> None:
 
 
 @kernel
+def weigh_outline(points: Array, edges: Array, labels: Array, pixels: Array, counts: Array) -> None:
+    """Add to labels x 7 the sums over each outline.
+
+    They are of its pixels, those on a clear edge, those with a clearer one outside, their directions and their ways out.
+    """
+    for point in points:
+        here, outside = 0.0, 0.0
+        for distance in range(REACH - 1):
+            y, x = point[1] + round(distance * point[6] / UNIT), point[2] + round(distance * point[5] / UNIT)
+            within = 0 < y < labels.shape[0] - 1 and 0 < x < labels.shape[1] - 1
+            if distance > 1 and not (within and labels[y, x] <= TABLE):
+                break
+            edge = edges[:, y + REACH, x + REACH]
+            alignment = (float(point[3]) * edge[0] + float(point[4]) * edge[1]) / UNIT**2
+            if distance <= 1:
+                here = max(here, float(edge[2]))
+            elif alignment > 0.7 and edge[2] > outside:
+                down, across = round(point[6] / UNIT), round(point[5] / UNIT)
+                # The edge of its shadow lies outside it too.
+                if _strangeness(pixels[y - down, x - across], pixels[y + down, x + across], 0.5, 1.0) > 1:
+                    outside = float(edge[2])
+        counts[point[0], 0] += 1
+        counts[point[0], 1] += here >= CLEAR_STEP
+        counts[point[0], 2] += outside >= max(1.6 * here, 1.5 * CLEAR_STEP)
+        for column in range(3, 7):
+            counts[point[0], column] += point[column]
+
+
+@kernel
+def find_moving(points: Array, before: Array, after: Array, moving: Array) -> None:
+    """Mark the pixels of an outline that are not on it in the labels of an earlier sample, nor of a later one."""
+    for k in range(len(points)):
+        own, y, x = points[k, 0], points[k, 1], points[k, 2]
+        was = before[y, x] == own and not _inside(before, y, x)
+        moving[k] = not (was or (after[y, x] == own and not _inside(after, y, x)))
+
+
+@kernel
 def match_times(points: Array, edges: Array, steps: Array, sums: Array) -> None:
     """Add to labels x steps how well each outline lies on the edges of those frames."""
     for k in range(len(steps)):
@@ -99,10 +150,7 @@ def sum_colors(labels: Array, pixels: Array, sums: Array) -> None:
     for y in range(1, labels.shape[0] - 1):
         for x in range(1, labels.shape[1] - 1):
             own = labels[y, x]
-            if (
-                own >= FIRST_PIECE
-                and own == labels[y, x - 1] == labels[y, x + 1] == labels[y - 1, x] == labels[y + 1, x]
-            ):
+            if own >= FIRST_PIECE and _inside(labels, y, x):
                 for channel in range(3):
                     sums[own, channel] += pixels[y, x, channel]
                 sums[own, 3] += 1
@@ -113,10 +161,12 @@ def _strangeness(color: Array, known: Array, darkest: float, brightest: float) -
     red, green, blue = float(color[0]), float(color[1]), float(color[2])
     r, g, b = float(known[0]) + 1, float(known[1]) + 1, float(known[2]) + 1
     square = r * r + g * g + b * b
-    light = min(max((red * r + green * g + blue * b) / square, darkest), brightest)
-    miss = (red - light * r) ** 2 + (green - light * g) ** 2 + (blue - light * b) ** 2
+    ratio, length = (red * r + green * g + blue * b) / square, np.sqrt(square)
+    light = min(max(ratio, darkest), brightest)
     # A shadow is lit by other lamps than the rest, so the more the light differs, the more may its colour.
-    return float(np.sqrt(miss) / (9 + np.sqrt(square) * (0.05 * light + 0.12 * abs(1 - light))))
+    leeway = NOISE + length * min(light, 1) * (0.05 + 0.25 * abs(1 - light))
+    hue = max(red * red + green * green + blue * blue - ratio * ratio * square, 0) / leeway**2
+    return float(np.sqrt(hue + ((ratio - light) * length / NOISE) ** 2))
 
 
 @kernel

@@ -10,6 +10,22 @@ from rigfarm.verify.pixels.kernels import REACH, find_edges, sum_colors
 from rigfarm.verify.pixels.views import View
 
 
+def edges_of(frames: Array) -> Array:
+    """Frames x what `find_edges` gives."""
+    count, height, width, _ = frames.shape
+    edges = np.zeros((count, 3, height + 2 * REACH, width + 2 * REACH), np.int8)
+    planes = np.empty((3, height, width), np.uint8)
+    for frame, out in zip(frames, edges, strict=True):
+        cv2.split(frame, list(planes))
+        find_edges(planes, out)
+    return edges
+
+
+def sharpness_of(edges: Array) -> Array:
+    """H x W: the step of colour at each pixel of one frame."""
+    return edges[2, REACH:-REACH, REACH:-REACH].view(np.uint8)
+
+
 class Shot:
     """A video beside the view that it should match."""
 
@@ -20,17 +36,11 @@ class Shot:
     @cached_property
     def edges(self) -> Array:
         """Steps x what `find_edges` gives."""
-        steps, height, width, _ = self.frames.shape
-        edges = np.zeros((steps, 3, height + 2 * REACH, width + 2 * REACH), np.int8)
-        planes = np.empty((3, height, width), np.uint8)
-        for frame, out in zip(self.frames, edges, strict=True):
-            cv2.split(frame, list(planes))
-            find_edges(planes, out)
-        return edges
+        return edges_of(self.frames)
 
     def sharpness(self, sample: int) -> Array:
         """H x W: the step of colour at each pixel."""
-        return self.edges[self.view.cast.steps[sample], 2, REACH:-REACH, REACH:-REACH].view(np.uint8)
+        return sharpness_of(self.edges[self.view.cast.steps[sample]])
 
     @cached_property
     def colors(self) -> Array:

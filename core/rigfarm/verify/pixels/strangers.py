@@ -1,6 +1,7 @@
 """Is anything there that the Rollout does not have? Light may change a colour; a thing replaces it, and has an edge."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,30 +12,39 @@ from rigfarm.verify.pixels.findings import Finding, spells
 from rigfarm.verify.pixels.kernels import compare_pairs
 from rigfarm.verify.pixels.shots import Shot
 
-SHADOW = 0.4
+SHADOW = 0.55
 """The least share of its sRGB that a shadow leaves a surface."""
-LEAST_PIXELS, LEAST_SAMPLES = 10, 2
+LEAST_PIXELS, LEAST_RIM, LEAST_SAMPLES = 12, 8, 3
 SHARP_STEP, SHARP_SHARE = 14, 0.5
 """A thing's colour steps by this many levels over this share of its rim. A highlight's or a reflection's does not."""
 SHORTEST_REST, MOST_REFERENCES = 6, 15
-_SQUARE, _TWO = np.ones((3, 3), np.uint8), np.ones((2, 2), np.uint8)
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
-def largest_thing(strange: Array, sharpness: Array, least_pixels: float = LEAST_PIXELS) -> tuple[int, int, int] | None:
-    """The area and the middle of the largest patch of a mask that has a sharp rim."""
+class Patch(NamedTuple):
+    """Pixels that hang together, and their middle."""
+
+    area: int
+    x: float
+    y: float
+
+
+def largest_thing(shot: Shot, sample: int, strange: Array, least_pixels: float = LEAST_PIXELS) -> Patch | None:
+    """The largest patch of a mask that has a sharp rim."""
     if np.count_nonzero(strange) < least_pixels:
         return None
-    solid = cv2.dilate(cv2.erode(strange.view(np.uint8), _TWO, anchor=(0, 0)), _TWO, anchor=(1, 1))
-    count, patches, stats, middles = cv2.connectedComponentsWithStats(solid)
-    rim = solid > cv2.erode(solid, _SQUARE)
-    sharp = cv2.dilate(sharpness, _SQUARE)[rim] >= SHARP_STEP
-    shares = np.bincount(patches[rim], sharp, count) / np.maximum(np.bincount(patches[rim], minlength=count), 1)
-    areas = np.where(shares >= SHARP_SHARE, stats[:, cv2.CC_STAT_AREA], 0)
+    count, patches, stats, middles = cv2.connectedComponentsWithStats(strange.view(np.uint8))
+    # Where a patch is cut off by a known thing, the edge is that thing's.
+    rim = strange & (cv2.dilate((shot.view.clear[sample] & ~strange).view(np.uint8), _SQUARE) > 0)
+    rim &= cv2.erode(shot.view.clear[sample].view(np.uint8), _SQUARE) > 0
+    sharp = np.bincount(patches[rim], cv2.dilate(shot.sharpness(sample), _SQUARE)[rim] >= SHARP_STEP, count)
+    edged = (sharp >= SHARP_SHARE * np.bincount(patches[rim], minlength=count)) & (sharp >= LEAST_RIM)
+    areas = np.where(edged, stats[:, cv2.CC_STAT_AREA], 0)
     best = int(areas.argmax())
-    return (int(areas[best]), *middles[best].round().astype(int).tolist()) if areas[best] >= least_pixels else None
+    return Patch(int(areas[best]), *middles[best].tolist()) if areas[best] >= least_pixels else None
 
 
-def invented(shot: Shot, things: list[tuple[int, int, int] | None], cause: str, what: str) -> Iterator[Finding]:
+def invented(shot: Shot, things: list[Patch | None], cause: str, what: str) -> Iterator[Finding]:
     """The spells in which `largest_thing` found something."""
     camera = shot.view.camera
     for first, last in spells(np.array([thing is not None for thing in things]), LEAST_SAMPLES):
@@ -55,7 +65,7 @@ def changes(shot: Shot) -> Iterator[Finding]:
         for rest in view.rests(label):
             if len(rest) >= SHORTEST_REST:
                 _mark_changes(shot, label, slice(rest.start, rest.stop), strange)
-    things = [largest_thing(mask, shot.sharpness(sample)) for sample, mask in enumerate(strange)]
+    things = [largest_thing(shot, sample, mask) for sample, mask in enumerate(strange)]
     yield from invented(shot, things, "appearing", "something comes or goes where the rollout has nothing move")
 
 
@@ -66,7 +76,7 @@ def _mark_changes(shot: Shot, label: int, rest: slice, strange: Array) -> None:
         return
     pixels, shown = shot.samples[rest].reshape(len(shown), -1, 3), shown[:, places]
     usual, out = _usual(pixels, places, shown), np.empty(len(places), np.float32)
-    tolerance = 1 if label in (ROOM, TABLE) else 1.5
+    tolerance = 1 if label in (ROOM, TABLE) else 2
     for colors, seen, marks in zip(pixels, shown, strange[rest].reshape(len(shown), -1), strict=True):
         compare_pairs(colors.take(places, axis=0), usual, SHADOW, 1 / SHADOW, out)
         marks[places[seen & (out > tolerance)]] = True

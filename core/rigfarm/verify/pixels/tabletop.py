@@ -13,8 +13,8 @@ from rigfarm.model import Array, invert
 from rigfarm.verify.pixels.cast import TABLE
 from rigfarm.verify.pixels.findings import Finding
 from rigfarm.verify.pixels.kernels import compare_all
-from rigfarm.verify.pixels.shots import Shot
-from rigfarm.verify.pixels.strangers import LEAST_PIXELS, SHADOW, invented, largest_thing
+from rigfarm.verify.pixels.shots import Shot, edges_of, sharpness_of
+from rigfarm.verify.pixels.strangers import LEAST_PIXELS, SHADOW, SHARP_STEP, invented, largest_thing
 from rigfarm.verify.pixels.transport import shrink
 from rigfarm.verify.pixels.views import View
 
@@ -25,8 +25,10 @@ LEAST_SIDE = 0.015
 LEAST_CELLS, LEAST_IN_A_CELL = 4, 30
 PRESENT, WIDESPREAD = 0.02, 0.45
 """A colour is the table's if it has the first share of the pixels in the second share of the squares."""
-MOST_COLORS, MOST_SURVEYED = 96, 12
-HIGHLIGHT = 1.25
+MOST_COLORS, MOST_SURVEYED, TILES = 96, 12, 4
+HIGHLIGHT, SHADED = 1.08, 0.4
+BUSY, BUSY_CAUTION = 0.2, 2.0
+"""Where this share of a table is edges, any patch has a sharp rim, so it must be that much stranger and wider."""
 MOST_CLUTTER = 0.4
 """The share of a table beyond which what is not of its colours is taken for a look, and not for a thing."""
 
@@ -55,18 +57,24 @@ def intruders(shot: Shot, bare: Array | None) -> Iterator[Finding]:
         pixels.reshape(-1, 3).take(sight.places, axis=0) for pixels, sight in zip(shot.samples, sights, strict=True)
     ]
     surveyed = np.unique(np.linspace(0, len(sights) - 1, MOST_SURVEYED).astype(int))
-    palette = _palette(np.concatenate([colors[k] for k in surveyed]), np.concatenate([sights[k].xy for k in surveyed]))
+    rows, columns = np.unravel_index(np.concatenate([sights[k].places for k in surveyed]), view.labels.shape[1:])
+    # What rides along with a camera sweeps over the table, but keeps its place in the picture.
+    tiles = TILES * (TILES * rows // view.camera.height) + TILES * columns // view.camera.width
+    xy = np.concatenate([sights[k].xy for k in surveyed])
+    palette = _palette(np.concatenate([colors[k] for k in surveyed]), xy, None if view.camera.fixed else tiles)
     if not len(palette):
         return
-    strange = _strange(np.concatenate(colors), palette, 1.0)
+    sharp = np.concatenate([shot.sharpness(k).ravel()[sights[k].places] for k in surveyed]) >= SHARP_STEP
+    caution = BUSY_CAUTION if sharp.mean() > BUSY else 1.0
+    strange = _strange(np.concatenate(colors), palette, caution)
     if strange.mean() > MOST_CLUTTER:
         return
     things = []
     for sample, marks in enumerate(np.split(strange, np.cumsum([len(each) for each in colors])[:-1])):
         mask = np.zeros(view.labels[sample].shape, np.bool_)
         mask.flat[sights[sample].places[marks]] = True
-        least = max(LEAST_PIXELS, (LEAST_SIDE / sights[sample].pixel) ** 2)
-        things.append(largest_thing(mask, shot.sharpness(sample), least))
+        least = max(LEAST_PIXELS * caution**2, (LEAST_SIDE / sights[sample].pixel) ** 2)
+        things.append(largest_thing(shot, sample, mask, least))
     yield from invented(shot, things, "invented", "something lies on the table that the rollout does not have")
 
 
@@ -78,10 +86,11 @@ def bare_map(photographs: Sequence[tuple[View, Array]]) -> Array | None:
     shown, cluttered = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)
     for view, photograph in photographs:
         sight = _sight(view, 0, None)
-        colors = shrink(photograph, (view.camera.width, view.camera.height)).reshape(-1, 3)[sight.places]
+        small = shrink(photograph, (view.camera.width, view.camera.height))
+        colors, steps = small.reshape(-1, 3)[sight.places], sharpness_of(edges_of(small[None])[0]).ravel()[sight.places]
         squares, palette = (sight.xy / GRID).astype(int), _palette(colors, sight.xy)
         shown[tuple(squares.T)] = 1
-        cluttered[tuple(squares[_strange(colors, palette, 0.7, 1.3 * SHADOW)].T)] = 1
+        cluttered[tuple(squares[_strange(colors, palette, 0.7, 1.2 * SHADOW) | (steps >= 0.8 * SHARP_STEP)].T)] = 1
     shown = cv2.morphologyEx(shown, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     return np.asarray(cv2.erode(shown & ~cluttered, np.ones((7, 7), np.uint8)) > 0)
 
@@ -102,27 +111,41 @@ def _sight(view: View, sample: int, bare: Array | None) -> _Sight:
     return _Sight(places, xy, float(typical / view.camera.K[0][0]))
 
 
-def _palette(colors: Array, xy: Array) -> Array:
-    """The colours that are widespread. There are none where too little of the table is seen to tell."""
+def _palette(colors: Array, xy: Array, tiles: Array | None = None) -> Array:
+    """The colours that are widespread over the table, and over the picture's `tiles` if those are given."""
     squares = (xy / CELL).astype(np.int32)
-    _, cells = np.unique(squares[:, 0] << 16 | squares[:, 1], return_inverse=True)
     bins, distinct = _binned(colors, 3)
-    counts = np.bincount(cells * len(distinct) + bins, minlength=(cells.max(initial=0) + 1) * len(distinct))
-    counts = counts.reshape(cells.max(initial=0) + 1, len(distinct))
-    counts = counts[counts.sum(axis=1) >= LEAST_IN_A_CELL]
-    if len(counts) < LEAST_CELLS:
+    shares = _shares(np.unique(squares[:, 0] << 16 | squares[:, 1], return_inverse=True)[1], bins, len(distinct))
+    if len(shares) < LEAST_CELLS:
         return np.zeros((0, 3))
-    shares = counts / counts.sum(axis=1, keepdims=True)
     common = distinct[np.argsort(-shares.sum(axis=0))[:MOST_COLORS]]
-    strangeness = np.empty((len(distinct), len(common)))
-    compare_all(distinct, common, 0.9, 1.1, strangeness)
-    return np.asarray(common[(shares @ (strangeness < 0.7) >= PRESENT).mean(axis=0) >= WIDESPREAD])
+    alike = _compared(distinct, common, 0.93, 1.07) < 0.8
+    widespread = (shares @ alike >= PRESENT).mean(axis=0) >= WIDESPREAD
+    if tiles is not None and len(by_tile := _shares(tiles, bins, len(distinct))):
+        widespread &= (by_tile @ alike >= PRESENT).mean(axis=0) >= WIDESPREAD
+    palette, weights = common[widespread], (shares @ alike).mean(axis=0)[widespread]
+    # Shadows sweep over much of a table too, and are not to be shaded once more.
+    shaded = (_compared(palette, palette, SHADOW, 0.85) < 1) & (SHADED * weights > weights[:, None])
+    return np.asarray(palette[~shaded.any(axis=1)])
+
+
+def _shares(cells: Array, bins: Array, count: int) -> Array:
+    """Cells x colours, for the cells that have enough pixels."""
+    rows = cells.max(initial=0) + 1
+    counts = np.bincount(cells * count + bins, minlength=rows * count).reshape(rows, count)
+    counts = counts[counts.sum(axis=1) >= LEAST_IN_A_CELL]
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+
+def _compared(colors: Array, known: Array, darkest: float, brightest: float) -> Array:
+    strangeness = np.empty((len(colors), len(known)))
+    compare_all(colors, known, darkest, brightest, strangeness)
+    return strangeness
 
 
 def _strange(colors: Array, palette: Array, tolerance: float, darkest: float = SHADOW) -> Array:
     bins, distinct = _binned(colors, 2)
-    strangeness = np.empty((len(distinct), len(palette)))
-    compare_all(distinct, palette, darkest, HIGHLIGHT, strangeness)
+    strangeness = _compared(distinct, palette, darkest, HIGHLIGHT)
     return np.asarray((strangeness.min(axis=1, initial=np.inf) > tolerance)[bins])
 
 

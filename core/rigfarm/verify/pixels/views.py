@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from rigfarm.model import Array, Camera, Floats, invert
+from rigfarm.model import Array, Camera, Floats
 from rigfarm.optics import Lens
-from rigfarm.verify.pixels.cast import ROOM, TABLE, VEIL, Cast
+from rigfarm.verify.pixels.cast import TABLE, VEIL, Cast, departures
 from rigfarm.verify.pixels.findings import Finding
 from rigfarm.verify.pixels.kernels import trace_outline
 from rigfarm.verify.pixels.transport import reduced
 
 MARGIN, VEIL_MARGIN = 2, 5
 """Pixels round a thing that may take its colour, by blur or by a small error of place."""
-AT_REST = np.array([0.002, 0.002, 0.002, 0.0005])
-"""Radians and metres, by column of a pose, within which a link has not moved."""
 LEAST_CHANGE = 0.0005
 """Metres by which a cloth, a hose or a dent must change to be drawn anew."""
 
@@ -33,9 +32,8 @@ class View:
         self.labels = np.empty((samples, self.camera.height, self.camera.width), np.uint8)
         self.outlines: list[Array] = []
         """For each sample, the rows that `trace_outline` gives."""
-        self.reshaped = np.zeros((samples, len(cast.things)), np.bool_)
-        """Samples x labels: whether its shape has changed since the sample before."""
-        self._points = np.empty((self.labels[0].size, 5), np.int16)
+        self._camera_moves = departures(self.world_from_camera[:, None])[:, 0]
+        self._points = np.empty((self.labels[0].size, 7), np.int16)
 
     def draw(self, sample: int) -> None:
         """Add the next sample. The morphs have its shapes."""
@@ -69,20 +67,9 @@ class View:
         return clear
 
     def rests(self, label: int) -> list[range]:
-        """The runs of samples over which a piece, or the table, stays where it is in this view."""
-        links = np.flatnonzero(self.cast.labels[:-1] == (TABLE if label == ROOM else label))
-        poses = self._camera_from_link[:, links]
-        starts = [0]
-        for sample in range(1, len(poses)):
-            if self.reshaped[sample, label] or (np.abs(poses[sample] - poses[starts[-1]]) > AT_REST).any():
-                starts.append(sample)
-        return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(poses)], strict=True)]
-
-    @cached_property
-    def _camera_from_link(self) -> Floats:
-        return (np.array([invert(each) for each in self.world_from_camera])[:, None] @ self.cast.world_from_link)[
-            :, :, :3
-        ]
+        """The runs of samples over which neither the camera nor a piece, or the table, moves."""
+        moves = self._camera_moves | self.cast.moves[:, label]
+        return [range(*ends) for ends in pairwise([*np.flatnonzero(moves), len(moves)])]
 
     @cached_property
     def areas(self) -> Array:
@@ -100,8 +87,7 @@ def draw_views(cast: Cast, cameras: Mapping[str, Camera]) -> dict[str, View]:
             if index not in shown or np.abs(morph.states[step] - shown[index]).max(initial=0) > LEAST_CHANGE:
                 shown[index] = morph.states[step]
                 cast.shapes.reshape(morph, morph.at(step))
-                for view in views.values():
-                    view.reshaped[sample, cast.labels[morph.link]] = True
+                cast.moves[sample, cast.labels[morph.link]] = True
         for view in views.values():
             view.draw(sample)
     return views
