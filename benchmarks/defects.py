@@ -4,124 +4,13 @@ Each takes a `Film` and a random generator, and returns new frames for the camer
 episode has nothing for it to spoil. Some work on the pixels, and some draw a changed Rollout.
 """
 
-import io
-from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import replace
 
-import av
 import cv2
 import numpy as np
+from films import VISIBLE, read, stream, write
 
-from rigfarm.model import WORLD, Item, Link, Material, Mesh, Rollout, Surface, Visual, apply, matrices, triangulate
-from rigfarm.optics import Appearance, Lens, Shapes, morphs_of, rigid_links
-from rigfarm.protocols import Renderer
-
-VISIBLE = 0.001
-"""The share of a picture below which a thing is not worth spoiling: 18 x 18 pixels of 640 x 480."""
-
-
-def read(content):
-    """An MP4's frames, steps x H x W x 3."""
-    with av.open(io.BytesIO(content)) as video:
-        return np.array([frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)])
-
-
-def write(frames, rate, **options):
-    """The inverse, by default as the farm encodes."""
-    file = io.BytesIO()
-    with av.open(file, "w", format="mp4") as video:
-        stream = video.add_stream("libx264", rate=rate, options=options or {"preset": "ultrafast", "qp": "22"})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.thread_count = 1
-        for frame in frames:
-            planes = cv2.cvtColor(np.ascontiguousarray(frame), cv2.COLOR_RGB2YUV_I420)
-            video.mux(stream.encode(av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")))
-        video.mux(stream.encode(None))
-    return file.getvalue()
-
-
-@dataclass
-class Film:
-    """A clean episode."""
-
-    rollout: Rollout
-    appearance: Appearance
-    renderer: Renderer
-    videos: dict[str, bytes]
-
-    @cached_property
-    def frames(self):
-        return {name: read(content) for name, content in self.videos.items()}
-
-    @cached_property
-    def masks(self):
-        """By camera, steps x H x W: 1 for robots, 2 and up for the objects, and 0 elsewhere."""
-        rollout, model, morphs = self.rollout, self.rollout.model, morphs_of(self.rollout)
-        owners = [1] * len(model.rig.links) + [0] + [k + 2 for k, item in enumerate(model.objects) for _ in item.links]
-        shapes, owners = Shapes(rigid_links(model), 0.001, morphs=morphs), np.array([*owners, 0], np.uint8)
-        lenses = {name: Lens(camera) for name, camera in self.appearance.cameras.items()}
-        masks = {name: [] for name in lenses}
-        for step, poses in enumerate(matrices(rollout.trace.link_poses[: rollout.steps])):
-            for morph in morphs:
-                if morph.changes[step]:
-                    shapes.reshape(morph, morph.at(step))
-            for name, camera in self.appearance.cameras.items():
-                carrier = np.eye(4) if camera.fixed else poses[rollout.link_index[camera.parent]]
-                links = shapes.draw(poses, lenses[name].pinhole, carrier @ camera.parent_from_camera)[1]
-                masks[name].append(owners[lenses[name].bend(links, smooth=False)])
-        return {name: np.array(each) for name, each in masks.items()}
-
-    @property
-    def fixed(self):
-        return next(name for name, camera in self.appearance.cameras.items() if camera.fixed)
-
-    def part(self, rng, least=24):
-        """The whole episode one time in three, and otherwise some of it."""
-        steps = self.rollout.steps
-        length = steps if rng.random() < 1 / 3 else int(rng.integers(min(least, steps // 2), steps // 2 + 1))
-        start = int(rng.integers(steps - length + 1))
-        return range(start, start + length)
-
-    def showing(self, rng, steps):
-        """A camera, and the mask value of an object that it sees over most of these steps."""
-        seen = [
-            (name, value)
-            for name, masks in self.masks.items()
-            for value in range(2, len(self.rollout.model.objects) + 2)
-            if np.median((masks[steps[::4]] == value).mean(axis=(1, 2))) > VISIBLE
-        ]
-        return seen[rng.integers(len(seen))] if seen else (None, None)
-
-    def moving(self, rng, steps):
-        """A camera in which a hundredth of the picture changes hands in four steps, for a third of these steps."""
-        now = np.array(steps[:-4:2])
-        change = {name: (masks[now] != masks[now + 4]).mean(axis=(1, 2)) for name, masks in self.masks.items()}
-        names = [name for name, shares in change.items() if np.quantile(shares, 2 / 3) > 0.01]
-        return names[rng.integers(len(names))] if names else None
-
-    def edited(self, name, steps, edit: Callable):
-        """One camera's frames, with `edit(frame, step)` in place of some."""
-        if name is None:
-            return None
-        frames = self.frames[name].copy()
-        for step in steps:
-            frames[step] = edit(frames[step], step)
-        return {name: frames}
-
-    def redrawn(self, rollout, steps, names=None):
-        """The frames, with some of them drawn from another Rollout."""
-        rows, contacts = slice(steps.start, steps.stop), rollout.trace.contacts
-        contacts = contacts[(contacts["step"] >= steps.start) & (contacts["step"] < steps.stop)]
-        contacts["step"] -= steps.start
-        arrays = {each.name: getattr(rollout.trace, each.name)[rows] for each in fields(rollout.trace)}
-        trace = replace(rollout.trace, **arrays | {"contacts": contacts})
-        cut = replace(rollout, state=rollout.state[rows], action=rollout.action[rows], trace=trace, phases=())
-        frames = {name: self.frames[name].copy() for name in names or self.videos}
-        for step, pictures in enumerate(self.renderer.render(cut, self.appearance), steps.start):
-            for name, clip in frames.items():
-                clip[step] = pictures[name].rgb()
-        return frames
+from rigfarm.model import WORLD, Item, Link, Material, Mesh, Surface, Visual, apply, triangulate
 
 
 def _warped(image, matrix, border=cv2.BORDER_REFLECT):
@@ -354,7 +243,7 @@ def phantom_arm(film, rng):
 
 def future_state(film, rng):
     """The objects are already as they will end, in the first part of the episode."""
-    rollout, steps = film.rollout, range(int(rng.integers(24, film.rollout.steps // 3)))
+    rollout, steps = film.rollout, film.opening(rng)
     for item in rollout.model.objects:
         rollout = _reposed(rollout, item, lambda rows: rows[film.rollout.steps - 1])
     masks = film.masks[film.fixed]
@@ -371,7 +260,7 @@ def future_pasted(film, rng):
         return None
     return film.edited(
         name,
-        range(int(rng.integers(24, film.rollout.steps // 3))),
+        film.opening(rng),
         lambda frame, step: _pasted(frame, film.frames[name][-1], final, np.eye(2, 3), behind=masks[step] == 1),
     )
 
@@ -416,6 +305,16 @@ DEFECTS = {
     "future state": (future_state, future_pasted),
     "invented cloth": (drawn_cloth, painted_cloth),
 }
+
+
+def spoil(film, name, ways):
+    """One of these ways, and the frames that it changes by camera. None if twenty draws find nothing to spoil."""
+    rng = stream(name)
+    for _ in range(20):
+        way = ways[rng.integers(len(ways))]
+        if frames := way(film, rng):
+            return way.__name__, frames
+    return None, {}
 
 
 def harmless_copy(content, rate, rng):

@@ -10,24 +10,18 @@ import argparse
 import re
 import sys
 import time
-import zlib
 from collections import Counter
 from itertools import chain, cycle
 from pathlib import Path
 
 import cv2
-import numpy as np
-from defects import DEFECTS, Film, harmless_copy, write
+from defects import DEFECTS, harmless_copy, spoil
+from films import Film, cached, executed, filmed, registry, stream, write
 
-from rigfarm.export.video import encode_clip
 from rigfarm.farm.filming import photographs_in
 from rigfarm.farm.origin import Rollouts
 from rigfarm.farm.verifying import appearance_in
-from rigfarm.model import Image, Provenance, Rollout, Scene, SceneCamera, SceneTable, pack, unpack
-from rigfarm.optics import Appearance, draw_appearance, parse_look
-from rigfarm.registry import Registry
-from rigfarm.simulate import LocalExpert, execute, load_task, resolve
-from rigfarm.verify import audit, judge
+from rigfarm.model import Rollout
 from rigfarm.verify.pixels.inspection import Inspector
 
 SETS = {
@@ -56,66 +50,6 @@ WORDS = [
 LOOKS = ["random", "words", "real", "random", "real+random", "words"]
 SIZES = [(320, 240), (160, 120), (320, 240), (320, 180), (160, 120)]
 LEAST_CAUGHT, MOST_REFUSED = 0.95, 0.02
-registry = Registry()
-
-
-def cached(path, make):
-    """Named bytes, made once."""
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(path, **{name: np.frombuffer(content, np.uint8) for name, content in make().items()})
-    with np.load(path) as stored:
-        return {name: stored[name].tobytes() for name in stored}
-
-
-def stream(name):
-    return np.random.default_rng(zlib.crc32(name.encode()))
-
-
-def scene_of(model, photo, label):
-    """The rig's own fixed cameras and table, in front of a photograph of somewhere else."""
-    plate = Image(cv2.imread(str(photo))[..., ::-1])
-    cameras = {name: SceneCamera(**dict(each), plate=plate) for name, each in model.rig.cameras.items() if each.fixed}
-    table = SceneTable(**dict(model.rig.table), provenance={"height": Provenance(label=label, note="For the test.")})
-    return Scene(cameras=cameras, table=table)
-
-
-def stored(text, assets):
-    return {digest: asset.to_bytes() for digest, asset in assets.items()} | {"data": text}
-
-
-def executed(folder, task_name, rig_name, seed):
-    """The first rollout, from a seed on, that a farm would accept."""
-
-    def make():
-        task, rig = load_task(registry.task_path(task_name)), registry.rig(rig_name)
-        for attempt in range(20):
-            model = resolve(rig, None, task, 20 * seed + attempt)
-            done = execute(model, registry.simulators["mujoco"], LocalExpert(task))
-            if not (done.failure or judge(task.goal, done.rollout) or audit(done.rollout)):
-                return stored(*done.rollout.to_bytes())
-        sys.exit(f"{task_name} on {rig_name}: twenty attempts failed.")
-
-    files = cached(folder / f"{task_name}.{rig_name}.{seed}.npz", make)
-    return Rollout.from_bytes(files["data"], files.__getitem__)
-
-
-def filmed(folder, name, rollout, look, size, photos=()):
-    """Drawn by the raster renderer."""
-    renderer = registry.renderers["raster"]
-
-    def make():
-        rng, rig = stream(name), rollout.model.rig
-        model = rollout.model.but(rig=rig.but(cameras={k: each.resized(*size) for k, each in rig.cameras.items()}))
-        scene = scene_of(model, rng.choice(photos), rng.choice(["assumed", "measured"])) if "real" in look else None
-        appearance = draw_appearance(parse_look(look, scene), model, scene, int(rng.integers(1 << 30)))
-        videos = encode_clip(renderer.render(rollout, appearance), appearance.cameras, rig.rate)
-        text, assets = pack(appearance)
-        return stored(text.encode(), assets) | {camera: video.content for camera, video in videos.items()}
-
-    files = cached(folder / f"{name}.npz", make)
-    appearance = unpack(Appearance, files["data"], files.__getitem__)
-    return Film(rollout, appearance, renderer, {each: files[each] for each in appearance.cameras})
 
 
 def films(options):
@@ -146,15 +80,10 @@ def farmed(options):
                 yield name, appearance.look, film, False
 
 
-def spoil(film, name, ways):
-    """The videos that one of these ways changes, with its name; none if twenty draws find nothing to spoil."""
-    rng = stream(name)
-    for _ in range(20):
-        way = ways[rng.integers(len(ways))]
-        if frames := way(film, rng):
-            videos = {camera: write(each, film.rollout.model.rig.rate) for camera, each in frames.items()}
-            return videos | {"way": way.__name__.encode()}
-    return {}
+def spoilt_videos(film, name, kind):
+    way, frames = spoil(film, name + kind, DEFECTS[kind])
+    videos = {camera: write(each, film.rollout.model.rig.rate) for camera, each in frames.items()}
+    return videos | {"way": way.encode()} if way else {}
 
 
 class Score:
@@ -185,7 +114,7 @@ class Score:
         # What is found in the clean episode too gets no credit.
         anyway = {(each.camera, each.cause) for each in inspector.inspect(film.videos).findings}
         for kind in kinds:
-            videos = cached(folder / f"{name}.{kind}.npz", lambda k=kind: spoil(film, name + k, DEFECTS[k]))
+            videos = cached(folder / f"{name}.{kind}.npz", lambda k=kind: spoilt_videos(film, name, k))
             if way := videos.pop("way", None):
                 # Each camera is checked alone, which is quicker and leaves out agreement between views.
                 found = (each for camera in videos for each in inspector.inspect({camera: videos[camera]}).findings)

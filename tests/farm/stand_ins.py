@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from respondents import Scripted, calling, verdict
 
+from respondents import Scripted, calling, verdict
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.hookspecs import hookimpl
 from rigfarm.model import Unanswered

@@ -5,10 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from episodes import executed, installed
 from hypothesis import given
 from hypothesis import strategies as st
 
+from episodes import executed, installed
 from rigfarm.model import look_at
 from rigfarm.optics import draw_appearance, parse_look
 from rigfarm.verify.pixels.findings import spells

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import math
 import os
 import queue
 import subprocess
@@ -10,7 +9,6 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import Self
 
 from rigfarm.errors import InputError, RigfarmError
@@ -38,16 +36,11 @@ def pool_size(workers: int | None, episodes: int) -> int:
         raise InputError(f"-n: {episodes} is not a number of episodes. Give 1 or more.")
     if workers is not None and not 1 <= workers <= MOST_WORKERS:
         raise InputError(f"--workers: {workers} is not from 1 to {MOST_WORKERS}.")
-    return min(workers or _usable_cores(), episodes + 1)
+    if workers is None:
+        from rigfarm.model import usable_cores
 
-
-def _usable_cores() -> int:
-    """The cores that this process may run on, within its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with contextlib.suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return min(cores, math.ceil(int(quota) / int(period)))
-    return cores
+        workers = usable_cores()
+    return min(workers, episodes + 1)
 
 
 class _Worker:

@@ -100,7 +100,7 @@ def match_places(points: Array, edges: Array, sums: Array) -> None:
 def weigh_outline(points: Array, edges: Array, labels: Array, pixels: Array, counts: Array) -> None:
     """Add to labels x 7 the sums over each outline.
 
-    They are of its pixels, those on a clear edge, those with a clearer one outside, their directions and their ways out.
+    They are of its pixels, those on a clear edge, those with a clearer one outside, and their directions and ways out.
     """
     for point in points:
         here, outside = 0.0, 0.0
