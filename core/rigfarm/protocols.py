@@ -115,6 +115,17 @@ class Source(Protocol):
         """The recording, in metres and radians. Raises `InputError` for one that cannot be used."""
 
 
+@runtime_checkable
+class HumanSource(Source, Protocol):
+    """A reader of recordings that a person made with a headset."""
+
+    human: bool
+    """True. Having it is what tells such a source from a robot's."""
+
+    def read(self, path: Path, rig: Rig | None = None, episode: int | None = None) -> Recording:
+        """The recording, with its `person`. The rig is not used."""
+
+
 class Respondent(Protocol):
     """An agent that is ready to be asked. It keeps nothing between replies, and several threads may ask at once."""
 

@@ -4,7 +4,7 @@ import pytest
 
 from episodes import installed
 from recordings import SAMPLES
-from rigfarm.protocols import Chunked, Diagnosable
+from rigfarm.protocols import Chunked, Diagnosable, HumanSource
 from rigfarm.testing import RendererSuite, RobotSuite, SimulatorSuite, SourceSuite
 
 DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7_nohand.xml"}
@@ -47,6 +47,9 @@ class TestRobotFormats(RobotSuite):
 class TestSources(SourceSuite):
     rig = "piper-dual"
 
-    @pytest.fixture(autouse=True, params=sorted(installed().sources))
+    @pytest.fixture(
+        autouse=True,
+        params=sorted(name for name, each in installed().sources.items() if not isinstance(each, HumanSource)),
+    )
     def each(self, request, tmp_path):
         self.source, self.sample = installed().sources[request.param], SAMPLES[request.param](tmp_path)

@@ -7,6 +7,7 @@ in its result. Notices go to the `rigfarm` logger. Importing this module is quic
 from rigfarm.api.arguments import Where, installed
 from rigfarm.api.calibrating import calibrate
 from rigfarm.api.comparing import compare
+from rigfarm.api.converting import ConvertResult, convert
 from rigfarm.api.exporting import export
 from rigfarm.api.farming import render, run, verify
 from rigfarm.api.requests import answer_request, read_request, wait_for_requests
@@ -20,6 +21,7 @@ __all__ = [
     "Check",
     "Compared",
     "Comparison",
+    "ConvertResult",
     "Diagnosis",
     "EpisodeVerdict",
     "ExportResult",
@@ -34,6 +36,7 @@ __all__ = [
     "calibrate",
     "check_rig",
     "compare",
+    "convert",
     "doctor",
     "export",
     "fetch_meshes",

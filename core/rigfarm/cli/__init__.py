@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from rigfarm.cli import agent, calibrate, compare, export, installation, meshes, output, render, rig, run, verify
+from rigfarm.cli import (
+    agent,
+    calibrate,
+    compare,
+    convert,
+    export,
+    installation,
+    meshes,
+    output,
+    render,
+    rig,
+    run,
+    verify,
+)
 from rigfarm.errors import InputError, RigfarmError
 
 app = typer.Typer(
@@ -15,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for group in (run, render, verify, compare, calibrate, export, installation):
+for group in (run, render, verify, compare, calibrate, convert, export, installation):
     app.add_typer(group.app)
 app.add_typer(rig.app, name="rig")
 app.add_typer(agent.app, name="agent")

@@ -35,6 +35,9 @@ from rigfarm.model.exchange import Exchange
 from rigfarm.model.failure import Failure
 from rigfarm.model.fittings import DOCK, Hose, Magnet
 from rigfarm.model.goal import Goal
+from rigfarm.model.human import HAND_JOINTS, HAND_PARENTS, HEAD, SIDES, BodyJoint, Label, Person, Side, TrackedHand
+from rigfarm.model.human_mirror import mirrored
+from rigfarm.model.human_tracking import are_rigid, poses_at, stretches, tracked_hand, tracking_notices
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import (
     WORLD,
@@ -82,12 +85,17 @@ from rigfarm.model.transforms import Pose, apply, invert, look_at, matrices, rot
 __all__ = [
     "CONTACT",
     "DOCK",
+    "HAND_JOINTS",
+    "HAND_PARENTS",
+    "HEAD",
+    "SIDES",
     "TABLE",
     "WORLD",
     "Arm",
     "Array",
     "Asset",
     "Behaviour",
+    "BodyJoint",
     "Box",
     "Camera",
     "Capsule",
@@ -123,6 +131,7 @@ __all__ = [
     "JawState",
     "Joint",
     "Keys",
+    "Label",
     "Link",
     "Log",
     "Magnet",
@@ -135,6 +144,7 @@ __all__ = [
     "Name",
     "Observation",
     "Part",
+    "Person",
     "Phase",
     "Pose",
     "Price",
@@ -152,6 +162,7 @@ __all__ = [
     "SceneObject",
     "SceneTable",
     "Servo",
+    "Side",
     "Sphere",
     "Stop",
     "Surface",
@@ -163,6 +174,7 @@ __all__ = [
     "ToolCall",
     "ToolResult",
     "Trace",
+    "TrackedHand",
     "Unanswered",
     "Usage",
     "Vec2",
@@ -170,6 +182,7 @@ __all__ = [
     "Vec4",
     "Visual",
     "apply",
+    "are_rigid",
     "attempt_seed",
     "cache_folder",
     "decode",
@@ -187,14 +200,19 @@ __all__ = [
     "look_at",
     "matrices",
     "merge_contacts",
+    "mirrored",
     "pack",
+    "poses_at",
     "random_stream",
     "read_text",
     "read_yaml",
     "renamed",
     "rigid_bodies",
     "rotation_about",
+    "stretches",
     "subtree",
+    "tracked_hand",
+    "tracking_notices",
     "transform",
     "triangulate",
     "unpack",

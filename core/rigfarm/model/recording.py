@@ -1,4 +1,4 @@
-"""What a source plugin reads: frames, and the joint states that go with them."""
+"""What a source plugin reads: frames, with a robot's joint states or a person's poses."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Protocol
 
 from rigfarm.model.data import Array, Floats
 from rigfarm.model.dialect import Dialect
+from rigfarm.model.human import Person
 
 
 class Frames(Protocol):
@@ -84,3 +85,5 @@ class Recording:
     """How the dataset that it came from names and scales things; None where the format has no such conventions."""
     logged: Logged | None = None
     """Only from a format that policies are trained on. A Scene then gives its farms the dialect."""
+    person: Person | None = None
+    """Only in a person's recording, which has no arms, an `fps`, and the one camera `HEAD`."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from rigfarm.hookspecs import hookimpl
 from rigfarm.protocols import Source
 from rigfarm_sources.datafarm import DataFarmSource
+from rigfarm_sources.egodex import EgoDexSource
 from rigfarm_sources.folder import FolderSource
 from rigfarm_sources.hdf5 import Hdf5Source
 from rigfarm_sources.lerobot import LeRobotSource
@@ -13,5 +14,5 @@ from rigfarm_sources.lerobot import LeRobotSource
 @hookimpl
 def register_sources(register: Callable[[Source], None]) -> None:
     # A recording.yaml comes first, so that one can describe a folder in any of the other formats differently.
-    for source in (FolderSource(), LeRobotSource(), DataFarmSource(), Hdf5Source()):
+    for source in (FolderSource(), LeRobotSource(), DataFarmSource(), EgoDexSource(), Hdf5Source()):
         register(source)

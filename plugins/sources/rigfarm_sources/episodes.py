@@ -8,6 +8,8 @@ from rigfarm.errors import InputError
 from rigfarm.model import Array, Frames
 
 MAX_ROWS = 1_000_000
+MAX_PERSON_FRAMES = 54_000
+"""Half an hour at 30 frames a second. Each frame has 69 poses."""
 SPARE_FRAMES = 2
 """A recorder may stop a camera this many frames before or after the joints."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,10 @@ import numpy as np
 from rigfarm.errors import InputError
 from rigfarm.model import Array, Floats, Keys, Log, RecordedCamera, Recording, Rig, decode
 from rigfarm_sources.episodes import MAX_ROWS, Shortened, choose, common_length
-from rigfarm_sources.globs import numeric_order
+from rigfarm_sources.hdf5_files import attribute, episode_files, opened
 from rigfarm_sources.image_files import decode_image
 from rigfarm_sources.sizes import check_size
 
-SUFFIXES = (".hdf5", ".h5", ".hdf")
 STATE, ACTION, IMAGES = "observations/qpos", "action", "observations/images"
 MAX_COLUMNS = 256
 
@@ -27,25 +25,25 @@ class Hdf5Source:
 
     def reads(self, path: Path) -> bool:
         """Whether it has ALOHA's `observations`. A damaged file is claimed too, so that `read` can say so."""
-        if not (files := _files(path)):
+        if not (files := episode_files(path)):
             return False
         try:
-            with _opened(next(iter(files.values()))) as file:
+            with opened(next(iter(files.values()))) as file:
                 return "observations" in file
         except InputError:
             return True
 
     def read(self, path: Path, rig: Rig, episode: int | None = None) -> Recording:
         """The recording, in metres and radians."""
-        files = _files(path)
+        files = episode_files(path)
         episode = choose(path, episode, sorted(files))
         path = files[episode]
-        with _opened(path) as file:
+        with opened(path) as file:
             state, action = _table(file, STATE, path), _table(file, ACTION, path) if ACTION in file else None
             if not hasattr(images := file.get(IMAGES), "keys"):
                 raise InputError(f"{path}: no group {IMAGES}, and calibration needs a camera.")
             cameras = {name: _Pictures(path, f"{IMAGES}/{name}", images[name]) for name in images}
-            rate, instruction = _attribute(file, "fps", "frame_rate"), _attribute(file, "instruction", "task")
+            rate, instruction = attribute(file, "fps", "frame_rate"), attribute(file, "instruction", "task")
         length, notices = common_length(len(state), {path / IMAGES / name: each for name, each in cameras.items()})
         if not isinstance(rate, int | float):
             rate = rig.rate
@@ -92,32 +90,13 @@ class _Pictures:
         return f"frame {index}"
 
     def read(self, indices: Sequence[int]) -> Iterator[Array]:
-        with _opened(self._path) as file:
+        with opened(self._path) as file:
             for index in indices:
                 frame = file[self._key][index]
                 if self._packed:
                     # ALOHA hands RGB to OpenCV's encoder, which takes it for BGR.
                     frame = decode_image(bytes(frame), self._path / self._key / str(index), self._size)[..., ::-1]
                 yield np.ascontiguousarray(frame.transpose(1, 2, 0) if self._planar else frame[..., :3])
-
-
-def _files(path: Path) -> dict[int, Path]:
-    """By the number that ends each name, or failing that by their order."""
-    found = sorted(path.iterdir(), key=numeric_order) if path.is_dir() else [path]
-    files = [each for each in found if each.suffix.lower() in SUFFIXES and not each.name.startswith("._")]
-    numbered = {int(match[0]): each for each in files if (match := re.search("[0-9]+$", each.stem))}
-    return numbered if len(numbered) == len(files) else dict(enumerate(files))
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    import h5py
-
-    try:
-        with h5py.File(path, "r", locking=False) as file:
-            yield file
-    except (OSError, KeyError, RuntimeError, TypeError) as error:
-        raise InputError(f"{path}: cut off, damaged or no HDF5 file. Copy it again.") from error
 
 
 def _table(file: Any, key: str, path: Path) -> Floats:
@@ -127,9 +106,3 @@ def _table(file: Any, key: str, path: Path) -> Floats:
     if table.shape[0] > MAX_ROWS or table.shape[1] > MAX_COLUMNS:
         raise InputError(f"{path}: {key}: larger than the limit of {MAX_ROWS} rows of {MAX_COLUMNS} values.")
     return np.asarray(table, dtype=np.float64)
-
-
-def _attribute(file: Any, *names: str) -> object:
-    value = next((file.attrs[name] for name in names if name in file.attrs), None)
-    value = value.item() if isinstance(value, np.generic) else value
-    return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -33,6 +33,7 @@ class _Index:
     keys: Array
     """The frames at which decoding can start."""
     tick: float
+    rate: float | None
 
 
 class Video:
@@ -44,7 +45,7 @@ class Video:
         self._path, self._origin, self._masks = path, origin, masks
         status = path.stat()
         index = self._index = _indexed(path, status.st_mtime_ns, status.st_size)
-        self.size, self.codec = index.size, index.codec
+        self.size, self.codec, self.rate = index.size, index.codec, index.rate
         self._first, self._end = 0, index.length
         if seconds:
             if index.stamps is None:
@@ -108,7 +109,8 @@ def _indexed(path: Path, modified: int, size: int) -> _Index:
         stamps = np.array(distinct) if distinct and len(distinct) == len(shown) and not avi else None
         keys = np.searchsorted(distinct, sorted(stamp for stamp, key in shown if key and stamp is not None))
         codec, tick = stream.codec_context.codec.canonical_name, float(stream.time_base or 0)
-        return _Index((stream.width, stream.height), codec, len(shown), stamps, keys, tick)
+        rate = float(stream.average_rate) if stream.average_rate else None
+        return _Index((stream.width, stream.height), codec, len(shown), stamps, keys, tick, rate)
 
 
 @contextmanager

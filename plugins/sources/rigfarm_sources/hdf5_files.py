@@ -1,0 +1,41 @@
+"""What the formats in HDF5 share: finding the episodes' files, opening one, and its attributes."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rigfarm.errors import InputError
+from rigfarm_sources.globs import numeric_order
+
+SUFFIXES = (".hdf5", ".h5", ".hdf")
+
+
+def episode_files(path: Path) -> dict[int, Path]:
+    """By the number that ends each name, or failing that by their order."""
+    found = sorted(path.iterdir(), key=numeric_order) if path.is_dir() else [path]
+    files = [each for each in found if each.suffix.lower() in SUFFIXES and not each.name.startswith("._")]
+    numbered = {int(match[0]): each for each in files if (match := re.search("[0-9]+$", each.stem))}
+    return numbered if len(numbered) == len(files) else dict(enumerate(files))
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """The file, for reading. Whatever is found to be damaged in it is an `InputError`."""
+    import h5py
+
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            yield file
+    except (OSError, KeyError, RuntimeError, TypeError) as error:
+        raise InputError(f"{path}: cut off, damaged or no HDF5 file. Copy it again.") from error
+
+
+def attribute(file: Any, *names: str) -> object:
+    """The first of these root attributes that the file has, as a plain value."""
+    value = next((file.attrs[name] for name in names if name in file.attrs), None)
+    value = value.item() if isinstance(value, np.generic) else value
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
