@@ -20,6 +20,7 @@ from rigfarm.model import (
     Visual,
 )
 from rigfarm.model.objects.textiles import Towel
+from rigfarm.model.scene_hand import HandPhoto, Patch
 from rigfarm.optics import to_linear
 from rigfarm_renderers.raster import Raster
 
@@ -111,6 +112,16 @@ def test_a_cameras_response_grades_the_model(engine, piper_dual):
     rgb, _, mask = first(engine, rollout, styled(rollout, "real", scene_of(cam, response=response)))
     found = to_linear(rgb[mask == rollout.link_index["ball"]] / 255).mean(axis=0)
     assert found == pytest.approx(to_linear([0.7] * 3) * response.gain + response.black, rel=0.3)
+
+
+def test_a_carried_camera_shows_the_photograph_of_a_link_within_its_outline(engine, piper_dual):
+    rollout = bench(piper_dual, CUBE, cam=camera(width=32, height=24, focal=80, parent="holder"))
+    points = [(x, y, 0.03, 16 + 170 * x, 12 - 170 * y) for x, y in ((0, 0), (0.03, 0), (0, 0.03))]
+    patch = Patch(link="cube", color=(0, 0, 0), points=points)
+    photo = HandPhoto(image=Image(np.full((24, 32, 3), (0, 200, 0), np.uint8)), patches=(patch,))
+    rgb, _, mask = first(engine, rollout, styled(rollout).but(hands={"cam": (photo,)}))
+    green = rgb[..., 1] > 2 * rgb[..., 0]
+    assert green[12, 16] and (mask[green] == rollout.link_index["cube"]).all()
 
 
 def test_a_camera_sees_out_of_its_housing(engine, piper_dual):

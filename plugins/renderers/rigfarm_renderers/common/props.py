@@ -53,11 +53,10 @@ class Props:
     """
 
     def __init__(self, rollout: Rollout, appearance: Appearance, detail: float, room: bool = True) -> None:
-        self.appearance, self.table = appearance, rollout.model.rig.table
+        self.rollout, self.appearance, self.table = rollout, appearance, rollout.model.rig.table
         self.table_link = len(rollout.model.rig.links)
         self.world_from_link = matrices(rollout.trace.link_poses[: rollout.steps])
         """Steps x links x 4 x 4."""
-        self._link_index = rollout.link_index
         self.all = [*self._model(rollout, detail), *self._scenery(room)]
 
     def _model(self, rollout: Rollout, detail: float) -> Iterator[Prop]:
@@ -89,7 +88,7 @@ class Props:
     def world_from_camera(self, name: str, step: int) -> Floats:
         """Where a camera is, in OpenCV's axes."""
         camera = self.appearance.cameras[name]
-        carrier = np.eye(4) if camera.fixed else self.world_from_link[step, self._link_index[camera.parent]]
+        carrier = np.eye(4) if camera.fixed else self.world_from_link[step, self.rollout.link_index[camera.parent]]
         return carrier @ camera.parent_from_camera
 
     def paints(self, camera: str) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rigfarm.errors import RigfarmError
 from rigfarm.model import Array
-from rigfarm.optics import ArrayPicture, Lens, backdrop
+from rigfarm.optics import ArrayPicture, Lens, Retouch, backdrop
 from rigfarm_renderers.common.props import POINT, Prop, Props
 from rigfarm_renderers.cycles.developing import develop
 from rigfarm_renderers.cycles.exr import read_channels
@@ -31,6 +31,9 @@ class Shoot:
         self._paints = {name: props.paints(name) for name in appearance.cameras}
         plated = appearance.cameras.keys() & appearance.plates.keys()
         self._backdrops = {name: backdrop(props.table, appearance, name) for name in plated}
+        self._retouches = {
+            name: Retouch(props.rollout, appearance, name) for name in appearance.cameras.keys() - plated
+        }
         self._shapes: dict[int, Array] = {}
         self._unsent: set[int] = set()
         self._step, self._built, self._deaths = 0, False, 0
@@ -42,9 +45,16 @@ class Shoot:
 
     def picture(self, name: str, threads: int) -> ArrayPicture:
         """What a camera sees at this step."""
+        drawn = develop(self._insisting(name, threads), self._lenses[name], self._backdrops.get(name))
+        if name not in self._retouches:
+            return drawn
+        pixels = self._retouches[name].apply(drawn.rgb(), self._step, drawn.mask)
+        return ArrayPicture(pixels, drawn.depth(), drawn.mask())
+
+    def _insisting(self, name: str, threads: int) -> dict[str, Array]:
         while True:
             try:
-                return develop(self._channels(name, threads), self._lenses[name], self._backdrops.get(name))
+                return self._channels(name, threads)
             except BlenderDied as death:
                 self._built, self._deaths = False, self._deaths + 1
                 if self._deaths == TRIES:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from rigfarm.model import Array, Floats
-from rigfarm.optics import SOFTNESS, Lens, backdrop, over_backdrop, to_srgb, to_yuv
+from rigfarm.optics import SOFTNESS, Lens, Retouch, backdrop, over_backdrop, to_srgb, to_yuv
 from rigfarm_renderers.common.props import Prop
 from rigfarm_renderers.mujoco.lamps import lamps_for, matte_lamps, shadow_depth
 from rigfarm_renderers.mujoco.stage import Stage
@@ -26,6 +26,7 @@ class View:
         self._paints = np.array([_paint(*each) for each in zip(props.all, props.paints(name), strict=True)])
         self._is_model = np.array([[prop.role == "model"] for prop in props.all if prop.role != "room"])
         self._backdrop = backdrop(props.table, appearance, name) if name in appearance.plates else None
+        self._retouch = Retouch(props.rollout, appearance, name)
         self._step, self._pixels = 0, np.zeros((0, 0, 3), np.uint8)
         self._geometry: tuple[Array, Array] | None = None
 
@@ -38,6 +39,7 @@ class View:
             self._pixels = self._colors()
             if self._stage.samples == 1:
                 self._pixels = cv2.GaussianBlur(self._pixels, (3, 3), SOFTNESS)
+            self._pixels = self._retouch.apply(self._pixels, step, self.mask)
         else:
             self._stage.dress(self._paints[: len(self._is_model)] * self._is_model, self._lamps)
             self._pixels = over_backdrop(self._colors(), self._shown(), self._backdrop)
