@@ -244,3 +244,14 @@ def test_bad_settings_are_named(settings, said):
 def test_a_contract_names_no_file_outside_its_folder(tmp_path):
     with pytest.raises(InputError, match="within the contract's folder"):
         contract(contract=saved({"contract.yaml": json.dumps({"robot": "../x.png"}).encode()}, tmp_path))
+
+
+def test_a_contract_alone_runs_no_code(tmp_path):
+    (tmp_path / "paint.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()\ndef paint(request): ...")
+    terms = {"settings": {"generator": f"{tmp_path / 'paint.py'}:paint"}}
+    folder = saved({"contract.yaml": json.dumps(terms).encode()}, tmp_path)
+    with pytest.raises(InputError, match=r"paint\.py:paint, which is code.*--set generator="):
+        Video().contract(
+            {"contract": folder}, Commission(sample=ROLLOUT.model, scene=None, look=parse_look(None, None))
+        )
+    assert not (tmp_path / "ran").exists()

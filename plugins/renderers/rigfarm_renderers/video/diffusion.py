@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import os
 from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import PIL.Image
 
 from rigfarm.errors import InputError, RigfarmError
-from rigfarm.model import Array
+from rigfarm.model import Array, usable_cores
 from rigfarm_renderers.video.devices import OFFLOAD, devices, forced_offload, own_device
 from rigfarm_renderers.video.memory import GIB, Placement, best_placement, host_memory, placements
 from rigfarm_renderers.video.request import Request
@@ -131,7 +130,7 @@ class Diffusion:
         placement = placement_on(device, weights, settings, free=True)
         if device == "cpu" and _large(weights):
             # Workers are given one thread each, and this is the only worker.
-            torch.set_num_threads(os.cpu_count() or 1)
+            torch.set_num_threads(usable_cores())
         pipeline = _loaded(settings, weights, getattr(torch, _dtype(settings, device)))
         if placement.tiled and hasattr(getattr(pipeline, "vae", None), "enable_tiling"):
             pipeline.vae.enable_tiling()

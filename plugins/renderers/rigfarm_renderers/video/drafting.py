@@ -23,6 +23,10 @@ def draft(given: Mapping[str, str], commission: Commission) -> dict[str, bytes]:
     rest, model = dict(given), commission.sample
     reused, robot = rest.pop("contract", None), rest.pop("robot", None)
     terms, files = (Terms(), {}) if reused is None else read_folder(Path(reused).expanduser())
+    if terms.settings.generator and "generator" not in rest:
+        # A contract is passed round as data, so it must not be able to have code run.
+        problem = f"{reused} was drawn by the generator {terms.settings.generator}, which is code"
+        raise InputError(f"--set: contract: {problem}. If you trust it, name it yourself with --set generator=...")
     terms = terms.changed(rest)
     if robot is not None:
         name = f"robot{Path(robot).suffix.lower()}"
