@@ -75,7 +75,7 @@ class Diagnosis:
         if "av" in passed:
             checks.append(_encoder())
         if {"numpy", "scipy"} <= passed:
-            checks += [_cache(), *_plugins(load_registry())]
+            checks += [_cache(), _sandbox(), *_plugins(load_registry())]
         checks += [_extra(package, *entry) for package, entry in _EXTRAS.items()]
         return cls(passed=all(check.passed for check in checks if check.required), checks=tuple(checks))
 
@@ -116,6 +116,15 @@ def _cache() -> Check:
             return Check("cache", True, str(folder), required=False)
     except OSError as error:
         return Check("cache", False, f"{folder}: {error.strerror}. Set RIGFARM_CACHE to a folder.", required=False)
+
+
+def _sandbox() -> Check:
+    try:
+        from rigfarm.simulate.sandbox import DESCRIPTIONS, require_sandbox
+
+        return Check("sandbox", True, DESCRIPTIONS[require_sandbox()], required=False)
+    except Exception as error:
+        return Check("sandbox", False, str(error), required=False)
 
 
 def _plugins(registry: "Registry") -> Iterator[Check]:

@@ -9,7 +9,7 @@ import pytest
 from episodes import causes, executed, run, task_named
 from rigfarm.model import Rollout
 from rigfarm.motion import Controller
-from rigfarm.simulate import PipedExpert, execute, replay, resolve
+from rigfarm.simulate import SandboxedExpert, execute, replay, resolve
 from rigfarm.verify import audit, judge
 
 TASKS = ["place-block", "stack-cups"]
@@ -31,7 +31,7 @@ def test_exported_actions_repeat_the_episode_open_loop(name, registry):
 
 def test_an_expert_behind_a_pipe_gives_the_same_rollout(registry):
     task, local = task_named("stack-cups"), executed("stack-cups").rollout
-    with PipedExpert(task.but(expert=task.expert + "\nprint('chatter')\n")) as expert:
+    with SandboxedExpert(task.but(expert=task.expert + "\nprint('chatter')\n")) as expert:
         piped = execute(local.model, registry.simulators["mujoco"], expert)
     assert piped.failure is None
     assert piped.rollout.to_bytes()[0] == local.to_bytes()[0]
@@ -39,7 +39,7 @@ def test_an_expert_behind_a_pipe_gives_the_same_rollout(registry):
 
 def test_an_expert_that_dies_behind_the_pipe_is_a_failure(registry, piper_dual):
     task = task_named("place-block", "import os; os._exit(3)")
-    with PipedExpert(task) as expert:
+    with SandboxedExpert(task) as expert:
         failure = execute(resolve(piper_dual, None, task, 0), registry.simulators["mujoco"], expert).failure
     assert (failure.cause, "ended" in failure.detail) == ("expert_error", True)
 

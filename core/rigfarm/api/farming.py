@@ -28,6 +28,7 @@ def run(
     instruction: str | None = None,
     agent: str | None = None,
     redraws: int | None = None,
+    sandbox: bool = True,
     progress: Callable[[Progress], None] | None = None,
 ) -> RunResult:
     """Bring the farm at `out` up to `n` admitted episodes. The same call resumes it, and a larger `n` extends it.
@@ -36,7 +37,7 @@ def run(
     renderer's. `size` is every camera's width and height. `workers`, by default one a core, changes only how long it
     takes. `bindings` names, for a task's object, the scene's object that it is. `agent` reviews each episode after the
     machine checks: by default `"claude"` for a renderer that draws in chunks, and else `"none"`. Each faulty chunk is
-    drawn again up to `redraws` times, by default 3.
+    drawn again up to `redraws` times, by default 3. Without `sandbox`, a task's own code may reach files and network.
     """
     from rigfarm.farm.pool import Pool, pool_size
 
@@ -66,7 +67,8 @@ def run(
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
         fit_pool(pool, job, registry, workers)
-        return grow(Run(job=job, out=Path(out), wanted=n, reviewer=reviewer), pool, progress or (lambda _: None), began)
+        work = Run(job=job, out=Path(out), wanted=n, reviewer=reviewer, sandbox=sandbox)
+        return grow(work, pool, progress or (lambda _: None), began)
 
 
 def render(

@@ -19,6 +19,10 @@ AgentOption = Annotated[
 RedrawsOption = Annotated[
     int | None, Option(metavar="K", help="How often a video model may draw a faulty chunk again; by default 3.")
 ]
+NoSandboxFlag = Annotated[
+    bool,
+    Option("--no-sandbox", help="Let a task's code reach your files and the network. Only for code that you trust."),
+]
 SetOption = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the renderer. May be repeated.")
 ]

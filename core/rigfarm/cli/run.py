@@ -42,6 +42,7 @@ def run(
     instruction: options.InstructionOption = None,
     agent: options.AgentOption = None,
     redraws: options.RedrawsOption = None,
+    no_sandbox: options.NoSandboxFlag = False,
     json: JsonFlag = False,
 ) -> int:
     """Make verified episodes of a task, as a LeRobot dataset with a report."""
@@ -63,6 +64,7 @@ def run(
             instruction=instruction,
             agent=agent,
             redraws=redraws,
+            sandbox=not no_sandbox,
             progress=progress,
         )
     return show(result, json)

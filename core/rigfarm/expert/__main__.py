@@ -1,16 +1,14 @@
-"""An expert behind a pipe. The first line in is its source as a JSON string; then each snapshot gets a reply."""
+"""The sandbox's warden. Its standard input is a socket to the host, and its argument the folder for scratch folders."""
 
-import json
 import os
+import socket
 import sys
+from contextlib import suppress
 
-from rigfarm.expert.messages import Snapshot
-from rigfarm.expert.script import Script
+from rigfarm.expert.guest.warden import serve
 
 if __name__ == "__main__":
-    # What the expert prints goes to stderr, and not into the replies.
-    with os.fdopen(os.dup(1), "w", encoding="utf-8") as replies:
-        os.dup2(2, 1)
-        script = Script(json.loads(sys.stdin.buffer.readline()))
-        for line in sys.stdin.buffer:
-            print(script.reply(Snapshot.model_validate_json(line)).model_dump_json(), file=replies, flush=True)
+    with suppress(ConnectionError):
+        serve(socket.socket(fileno=0), sys.argv[1])
+    # Nothing is left to save, and taking the libraries apart would keep the host waiting.
+    os._exit(0)

@@ -9,7 +9,10 @@ from rigfarm.expert.snapshot import Snapshot
 from rigfarm.model import Data
 from rigfarm.model.families import any_of, import_all
 
-__all__ = ["Reply", "Snapshot", "Together"]
+__all__ = ["Cause", "Reply", "Snapshot", "Together", "tame"]
+
+MOST_ERROR_CHARACTERS = 1000
+Cause = Literal["expert_error", "expert_time", "expert_memory"]
 
 import_all("rigfarm.expert.skills")
 if TYPE_CHECKING:
@@ -36,3 +39,11 @@ class Reply(Data):
 
     request: AnyRequest | None = None
     error: str | None = None
+    cause: Cause = "expert_error"
+    """Of the error."""
+
+
+def tame(text: str, most: int = MOST_ERROR_CHARACTERS) -> str:
+    """A stranger's text, cut to a length, with escapes for what a terminal would obey or a file could not hold."""
+    shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text[: most + 1])
+    return shown if len(shown) <= most else shown[: most - 3] + "..."

@@ -29,6 +29,8 @@ class Run:
     reviewer: Reviewer | None
     rollouts: Rollouts | None = None
     """Where its attempts come from, if it executes none."""
+    sandbox: bool = True
+    """It is no part of the job, so that nothing which a farm or a task stores can switch it off."""
 
 
 class Coordinator:
@@ -38,6 +40,7 @@ class Coordinator:
         job, wanted, rollouts = run.job, run.wanted, run.rollouts
         self._farm, self._pool, self._job, self._wanted, self._rollouts = farm, pool, job, wanted, rollouts
         self._reviewer = asdict(run.reviewer) if run.reviewer else None
+        self._sandbox = run.sandbox
         stop_index = len(rollouts.attempts) if rollouts else math.inf
         self._schedule = Schedule(farm.tally.attempts, wanted - farm.tally.admitted, pool.size, stop_index)
         self._running: dict[Future[Parcel], tuple[Stage, int]] = {}
@@ -70,7 +73,7 @@ class Coordinator:
             if stage == "attempt" and self._rollouts:
                 self._running[self._fetch(self._rollouts, index)] = work
                 continue
-            request = Parcel({"stage": stage, "index": index})
+            request = Parcel({"stage": stage, "index": index, "sandbox": self._sandbox})
             if isinstance(accepted := self._results.pop(index, None), Outcome):
                 request = accepted.to_parcel(stage=stage, reviewer=self._reviewer)
             self._running[self._pool.submit(self._job.parcel, request)] = work

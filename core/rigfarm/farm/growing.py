@@ -26,7 +26,7 @@ def grow(run: Run, pool: Pool, progress: Callable[[Progress], None], began: floa
     """Bring a farm up to the episodes that are wanted. `began` is the `time.monotonic()` at which the run began."""
     job, out, rollouts = run.job, run.out, run.rollouts
     parcel, manifest = job.parcel, Manifest.of(job)
-    qualification = cache(lambda: read_qualification(rollouts.farm) if rollouts else _qualify(pool, parcel))
+    qualification = cache(lambda: read_qualification(rollouts.farm) if rollouts else _qualify(pool, run))
     with claim(out, manifest, parcel.files, qualification) as farm:
         if not farm.qualification.exists():
             farm.write(farm.qualification, qualification().model_dump_json(indent=1).encode())
@@ -63,8 +63,9 @@ def fit_pool(pool: Pool, job: Job, registry: Registry, asked: int | None) -> Non
         pool.limit(most)
 
 
-def _qualify(pool: Pool, job: Parcel) -> Qualification:
-    answer = pool.submit(job, Parcel({"stage": "qualify"}))
+def _qualify(pool: Pool, run: Run) -> Qualification:
+    job = run.job.parcel
+    answer = pool.submit(job, Parcel({"stage": "qualify", "sandbox": run.sandbox}))
     # Meanwhile the other workers work out what their first attempts would have to anyway.
     for _ in range(pool.size - 1):
         pool.submit(job, Parcel({"stage": "vet"}))

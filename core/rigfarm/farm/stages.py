@@ -1,5 +1,6 @@
 """A worker's stages. Each depends on its arguments alone, and gives back bytes."""
 
+import sys
 from functools import cache, cached_property
 
 from rigfarm.farm.filming import film
@@ -11,7 +12,7 @@ from rigfarm.farm.wire import Parcel
 from rigfarm.model import Failure, Rollout, attempt_seed
 from rigfarm.protocols import Renderer
 from rigfarm.registry import Registry
-from rigfarm.simulate import LocalExpert, Qualification, execute, qualify, require
+from rigfarm.simulate import Qualification, execute, expert_for, qualify, require
 from rigfarm.verify import audit, judge
 
 _installed = cache(Registry)
@@ -34,9 +35,12 @@ class Stages:
                 vet(self._job)
                 return Parcel({})
             case "qualify":
+                # A machine without a sandbox says so before a farm is begun.
+                with expert_for(self._job.task, sandbox=request.header["sandbox"]):
+                    pass
                 return Parcel({"qualification": qualified(self._job).model_dump(mode="json")})
             case "attempt":
-                return attempt(self._job, request.header["index"]).to_parcel()
+                return attempt(self._job, request.header["index"], sandbox=request.header["sandbox"]).to_parcel()
         asked = request.header["reviewer"]
         reviewer = Reviewer(**asked).connect(_installed()) if asked else None
         return film(self._job, self._renderer, reviewer, Outcome.from_parcel(request)).to_parcel()
@@ -61,13 +65,14 @@ def vet(job: Job) -> None:
         require_cameras(model.rig)
 
 
-def attempt(job: Job, index: int) -> Outcome:
+def attempt(job: Job, index: int, *, sandbox: bool) -> Outcome:
     """Draw one layout, execute it and judge it."""
     seed = attempt_seed(job.seed, index)
     seconds: dict[str, float] = {}
-    with timed(seconds, "execute"):
+    with expert_for(job.task, sandbox=sandbox) as expert, timed(seconds, "execute"):
         drawn = job.resolved(seed)
-        execution = execute(drawn.model, _installed().simulators[job.simulator], LocalExpert(job.task))
+        execution = execute(drawn.model, _installed().simulators[job.simulator], expert)
+    sys.stderr.write(expert.printed)
     rollout = execution.rollout
     with timed(seconds, "judge"):
         findings: dict[Checkpoint, list[Failure]] = (

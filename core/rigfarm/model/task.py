@@ -64,6 +64,8 @@ class Task(TaskFile):
     """That of `goal.yaml`, and that every distractor is left alone."""
     expert: str
     """Python source, which is run only when an episode is executed."""
+    skills: Mapping[str, str] = {}
+    """The source of each `tools.<name>` that the expert imports."""
     places: Mapping[Name, Place] = {}
     """Of the objects that are bound to a Scene's. These stand there, whatever their `at`."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigfarm.errors import suggest
-from rigfarm.expert.messages import Together
+from rigfarm.expert.messages import Together, tame
 from rigfarm.expert.requests import Duet, Request, Skill
 from rigfarm.expert.skills.carrying import Rest, Wait
 from rigfarm.expert.snapshot import ArmState, ObjectState, Snapshot
@@ -32,7 +32,7 @@ def execute(model: EpisodeModel, simulator: Simulator, expert: Expert) -> Execut
     try:
         host.serve(expert)
     except NoPlan as error:
-        failure = Failure(cause=error.cause, detail=error.detail)
+        failure = Failure(cause=error.cause, detail=tame(error.detail))
     return Execution(host.clock.finish(host.phases), failure)
 
 
@@ -52,10 +52,11 @@ class _Host:
         self._commands = dict(self._planner.stage.commands)
 
     def serve(self, expert: Expert) -> None:
-        while True:
+        # A request may take no time, so the time limit alone would not end every expert.
+        for _ in range(round(self._model.time_limit * self._model.rig.rate) + 2):
             reply = expert.reply(self._snapshot())
             if reply.error:
-                raise NoPlan("expert_error", reply.error)
+                raise NoPlan(reply.cause, reply.error)
             match reply.request:
                 case None:
                     return
@@ -67,6 +68,7 @@ class _Host:
                         self._carry_out(simultaneous)
                 case request:
                     self._carry_out([request])
+        raise NoPlan("time_limit", f"more requests than there are steps in {self._model.time_limit:g} s")
 
     def _carry_out(self, requests: Sequence[Request]) -> None:
         for request in requests:

@@ -9,6 +9,7 @@ from rigfarm.model import TABLE, WORLD, Goal, Item, Task, read_text, read_yaml, 
 from rigfarm.model.fittings import DOCK
 from rigfarm.model.task import TaskFile
 from rigfarm.simulate.meshes import with_meshes
+from rigfarm.simulate.task_tools import parsed, read_skills
 
 MAX_EXPERT_BYTES = 1 << 20
 
@@ -17,17 +18,31 @@ def load_task(folder: Path) -> Task:
     """The content of `task.yaml`, `goal.yaml` and `expert.py`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: a task is a folder that holds task.yaml, goal.yaml and expert.py.")
-    file = validate(TaskFile, with_meshes(read_yaml(folder / "task.yaml"), folder / "task.yaml"), folder / "task.yaml")
-    for name in {TABLE, WORLD} & set(file.objects):
-        raise InputError(f'{folder / "task.yaml"}: objects.{name}: the name "{name}" is taken. Choose another.')
+    file = read_task_file(folder)
     goal = validate(Goal, read_yaml(folder / "goal.yaml"), folder / "goal.yaml")
     items = {name: spec.build(name) for name, spec in file.objects.items()}
     _check_docks(file, items, folder / "task.yaml")
     _check_goal(goal, items, folder / "goal.yaml")
-    expert = read_text(folder / "expert.py", MAX_EXPERT_BYTES)
-    task = Task(**dict(file), name=folder.resolve().name, goal=goal, expert=expert)
-    _check_expert(task, folder / "expert.py")
-    return task
+    expert, skills = read_code(folder)
+    return Task(**dict(file), name=folder.resolve().name, goal=goal, expert=expert, skills=skills)
+
+
+def read_task_file(folder: Path) -> TaskFile:
+    """`task.yaml`, with the meshes that it names and the objects that its tools have built."""
+    path = folder / "task.yaml"
+    file = validate(TaskFile, with_meshes(read_yaml(path), path), path)
+    for name in {TABLE, WORLD} & set(file.objects):
+        raise InputError(f'{path}: objects.{name}: the name "{name}" is taken. Choose another.')
+    return file
+
+
+def read_code(folder: Path) -> tuple[str, dict[str, str]]:
+    """The text of `expert.py`, and of the skills that it imports."""
+    path = folder / "expert.py"
+    expert = read_text(path, MAX_EXPERT_BYTES)
+    if not any(_binds_solve(node) for node in ast.walk(parsed(expert, path))):
+        raise InputError(f"{path}: it must define `solve(world)`, which yields requests.")
+    return expert, read_skills(folder, expert)
 
 
 def _check_docks(file: TaskFile, items: Mapping[str, Item], path: Path) -> None:
@@ -48,18 +63,6 @@ def _check_goal(goal: Goal, items: Mapping[str, Item], path: Path) -> None:
                 raise InputError(f'{path}: all.{index}: no object "{name}". {suggest(name, items)}')
         if objection := predicate.objection(items):
             raise InputError(f"{path}: all.{index}.{objection}.")
-
-
-def _check_expert(task: Task, origin: Path) -> None:
-    """Refuse an expert that is not Python, or that has no `solve`."""
-    try:
-        tree = ast.parse(task.expert)
-    except SyntaxError as error:
-        raise InputError(f"{origin}: line {error.lineno}: {error.msg}.") from error
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise InputError(f"{origin}: cannot be read as Python: {error}.") from error
-    if not any(_binds_solve(node) for node in ast.walk(tree)):
-        raise InputError(f"{origin}: it must define `solve(world)`, which yields requests.")
 
 
 def _binds_solve(node: ast.AST) -> bool:

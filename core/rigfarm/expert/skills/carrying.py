@@ -10,13 +10,17 @@ from rigfarm.expert.requests import Request, Skill
 from rigfarm.expert.views import ArmView, Thing
 from rigfarm.model import Data, Vec2, Vec3, Vec4
 
+Coordinate = Annotated[float, Field(ge=-100, le=100)]
+"""Metres. Far larger numbers would overflow in the planner."""
+Point = tuple[Coordinate, Coordinate, Coordinate]
+
 
 class Seed(Data):
     """A grasp to try first, as a person's hand might show it: in the object's frame, and for no hand in particular."""
 
-    tips: Annotated[tuple[Vec3, ...], Field(min_length=2, max_length=5)]
+    tips: Annotated[tuple[Point, ...], Field(min_length=2, max_length=5)]
     """Where the fingertips touch, the thumb's first."""
-    approach: Vec3 = (0.0, 0.0, -1.0)
+    approach: Point = (0.0, 0.0, -1.0)
     """The direction in which the hand comes in."""
 
 
@@ -45,7 +49,7 @@ class Place(Skill):
     skill: Literal["place"] = "place"
     inside: str | None = None
     on: str | None = None
-    at: Vec2 | None = None
+    at: tuple[Coordinate, Coordinate] | None = None
     part: str | None = None
     """Of `inside` or `on`."""
 
@@ -65,9 +69,14 @@ class Move(Skill):
 
     needs_fingers = False
     skill: Literal["move"] = "move"
-    xyz: Vec3
+    xyz: Point
     wxyz: Vec4 | None = None
     straight: bool = False
+    touching: str | None = None
+
+    def objects(self) -> tuple[str, ...]:
+        """The objects that it names."""
+        return () if self.touching is None else (self.touching,)
 
     @model_validator(mode="after")
     def _unit(self) -> Self:
@@ -116,9 +125,14 @@ class Carrying(ArmView):
             part=target.part_name if target else None,
         )
 
-    def move(self, xyz: Vec3, wxyz: Vec4 | None = None, *, straight: bool = False) -> Move:
-        """Take the tool to a pose, around what is in the way; or `straight` there, whatever the gripper meets."""
-        return Move(arm=self.name, xyz=xyz, wxyz=wxyz, straight=straight)
+    def move(
+        self, xyz: Vec3, wxyz: Vec4 | None = None, *, straight: bool = False, touching: Thing | None = None
+    ) -> Move:
+        """Take the tool to a pose, around what is in the way; or `straight` there, whatever the gripper meets.
+
+        Meeting an object is a collision, unless it is held or is named as `touching`.
+        """
+        return Move(arm=self.name, xyz=xyz, wxyz=wxyz, straight=straight, touching=touching.name if touching else None)
 
     def grip(self, width: float | None = None) -> Grip:
         """Set the metres between the jaws; without a width, open them."""
