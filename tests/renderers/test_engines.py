@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from renderers.benches import TABLE, bench, camera, lit_from, pixel_of, styled, thing
-from renderers.test_morphs import lasting, scale_under
+from renderers.test_morphs import contacts, lasting, scale_under, sponge
 from rigfarm.model import (
     Box,
     ColorResponse,
@@ -157,6 +157,17 @@ def test_cloth_follows_its_vertices(engine, piper_dual):
         assert iou(ours["cam"].mask() == rollout.link_index["towel"], seen) > 0.97
         assert np.median(rgb[seen, 2] - rgb[seen, 0]) > 30 > np.median(rgb[~seen, 2] - rgb[~seen, 0])
         assert np.median(np.abs(ours["cam"].depth()[seen] - theirs["cam"].depth()[seen])) < 0.0005
+
+
+def test_a_dent_is_as_deep_as_recorded_and_goes_with_its_contact(engine, piper_dual):
+    cam, point = camera((0, -0.0001, 0.2), width=40, height=30, focal=80), (0.01, 0.005, 0.038)
+    still = bench(piper_dual, sponge("soft", (0, 0, 0.02)), cam=cam)
+    rollout = lasting(still, 3, contacts=contacts((1, (0, still.link_index["soft"]), point, (0, 0, -1), 0.004, 5)))
+    steps = engine.render(rollout, styled(rollout))
+    before, pressed, after = ((step["cam"].rgb().astype(int), step["cam"].depth().copy()) for step in steps)
+    assert (pressed[1] - before[1])[pixel_of(cam, point)] == pytest.approx(0.004, abs=2e-4)
+    assert np.abs(pressed[0] - before[0]).max() > 8
+    assert np.array_equal(after[0], before[0])
 
 
 def test_a_display_shines_in_the_dark_at_the_steps_of_its_signal(engine, piper_dual):

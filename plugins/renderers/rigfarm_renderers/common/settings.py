@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TypeVar
 
 from rigfarm.errors import InputError
@@ -14,6 +15,18 @@ FILE = "settings.json"
 def parse_settings(kind: type[D], given: Mapping[str, str]) -> D:
     """Raises `InputError` for a key or a value that does not fit."""
     return validate(kind, dict(given), "--set")
+
+
+def read_named(path: Path, most_bytes: int) -> bytes:
+    """A picture that a setting names. Raises `InputError` if it cannot be read, or is too large."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"--set: {path}: {error.strerror}.") from None
+    if len(content) > most_bytes:
+        raise InputError(f"--set: {path}: larger than the limit of {most_bytes >> 20} MiB. Save it with fewer pixels.")
+    return content
 
 
 def settings_file(settings: Data) -> dict[str, bytes]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.optics import Appearance
+from rigfarm_renderers.common.settings import read_named
 from rigfarm_renderers.cycles.process import Blender
 from rigfarm_renderers.cycles.settings import ANY, DRAWN
 from rigfarm_renderers.cycles.studio.wire import Message
@@ -25,13 +26,7 @@ def read_panorama(room: str, blender: Blender) -> bytes | None:
         return None
     if path.suffix.lower() not in _SUFFIXES:
         raise InputError(f'--set: room: no room "{room}". {suggest(room, words)} Or give a .exr or .hdr panorama.')
-    try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise InputError(f"--set: room: {path}: {error.strerror}.") from None
-    if len(content) > LARGEST_FILE:
-        raise InputError(f"--set: room: {path} is over {LARGEST_FILE // 2**20} MiB. Give one of 4096x2048 or so.")
+    content = read_named(path, LARGEST_FILE)
     height, width = blender.ask({"do": "measure", **_with_file(path.name.lower(), content)})["shape"]
     if not width:
         raise InputError(f"--set: room: {path} cannot be read as an image. Save or download it again.")

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, Field
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.model import Array, Data, Image, Reference, read_yaml, validate
+from rigfarm_renderers.common.settings import read_named
 from rigfarm_renderers.video.settings import Settings, Text
 
 FILE = "contract.yaml"
@@ -118,13 +119,7 @@ def read_folder(given: Path) -> tuple[Terms, dict[str, bytes]]:
 
 def read_picture(path: Path) -> bytes:
     """The bytes of a file that has been seen to be a picture."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MOST_BYTES >> 20} MiB.")
+    content = read_named(path, MOST_BYTES)
     decoded(content, path)
     return content
 
