@@ -17,7 +17,7 @@ CLIPS = 6
 """Copies of a chunk in float32 that a pipeline holds at once: control, mask, its two halves, and the result twice."""
 VAE_MAPS = 64
 """Feature maps of a frame's size that Wan's decoder holds, with its cache of earlier frames."""
-TOKEN_MAPS = 16
+TOKEN_MAPS = 18
 """Copies of the tokens' states within a transformer's block."""
 SPARE = 1.15
 """For the allocator's waste, and the kernels' own working space."""
@@ -43,14 +43,15 @@ def placements(weights: Weights, settings: Settings, dtype: str) -> list[Placeme
     found = []
     for offload in OFFLOADS:
         for tiled in (False, True):
-            work = {name: _working(name, weights, settings, width, tiled) for name in sizes}
+            work = {name: working(name, weights, settings, width, tiled) for name in sizes}
             held = {"none": dict.fromkeys(sizes, total), "model": sizes}.get(offload, dict.fromkeys(sizes, total // 8))
             peak = clips + max((held[name] + work[name] for name in sizes), default=0)
             found.append(Placement(offload, tiled, math.ceil(SPARE * peak), clips + total * (offload != "none")))
     return found
 
 
-def _working(name: str, weights: Weights, settings: Settings, width: int, tiled: bool) -> int:
+def working(name: str, weights: Weights, settings: Settings, width: int, tiled: bool) -> int:
+    """The bytes that a component holds beside its weights while it runs. `width` is the bytes of a number."""
     config = weights.configs[name]
     if name == "vae":
         return int(VAE_MAPS * min(settings.pixels, TILE if tiled else math.inf) * config.get("base_dim", 96) * 4)
