@@ -9,12 +9,15 @@ from scipy.ndimage import gaussian_filter1d
 
 from rigfarm.ground.tabletop.smoothing import blurred, grown, opened
 from rigfarm.ground.tabletop.surface import Surface
+from rigfarm.ground.tabletop.views import tint_of
 from rigfarm.model import Array, Floats
 
 GREY, SHADOW = 0.45, -0.1
 """What a darker pixel of the table's colour says for an object, and one as dark as the shadows of this view are."""
 FAINT, BUSY = 0.25, 0.55
 """The least darkness of a cast shadow, and the density of edges that soft shade never has."""
+TINTED = 0.08
+"""The most colour that a camera gives to something grey."""
 SHARP, OVER_GRAIN = 0.02, 4.0
 """The change of tone from one pixel to the next that counts as a whole edge: at least, and times the table's own."""
 _ANGLES = (np.arange(24) + 0.37) * 2 * np.pi / 24
@@ -48,7 +51,9 @@ class Witness:
         # What is hardly darker than the table is soft shade if it is smooth, and a pale object if it has edges in it.
         smooth = (1 - blurred(self._edges[1:-1, 1:-1], 2.5) / BUSY).clip(0)
         shadowy = np.where(surface.darkness > FAINT, _shadow_likeness(surface), smooth)
-        grey = GREY + (SHADOW - GREY) * shadowy
+        # A grey object does not take on the colour of the table under it.
+        tinted = (tint_of(self.view.tones) / TINTED - 1).clip(0, 1)
+        grey = GREY + (SHADOW - GREY) * np.maximum(shadowy, tinted)
         return (surface.things + grey * surface.shade - surface.bare).astype(np.float32)
 
     @cached_property
