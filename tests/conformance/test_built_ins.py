@@ -1,10 +1,14 @@
 """Every plugin that is installed meets its suite."""
 
+from functools import partial
+
 import pytest
 
+from aria_files import aria
 from episodes import installed
+from people import egodex
 from recordings import SAMPLES
-from rigfarm.protocols import Chunked, Diagnosable, HumanSource
+from rigfarm.protocols import Chunked, Diagnosable
 from rigfarm.testing import RendererSuite, RobotSuite, SimulatorSuite, SourceSuite
 
 DESCRIPTIONS = {"urdf": "**/so101*.urdf", "mjcf": "**/xarm7_nohand.xml"}
@@ -47,9 +51,7 @@ class TestRobotFormats(RobotSuite):
 class TestSources(SourceSuite):
     rig = "piper-dual"
 
-    @pytest.fixture(
-        autouse=True,
-        params=sorted(name for name, each in installed().sources.items() if not isinstance(each, HumanSource)),
-    )
+    @pytest.fixture(autouse=True, params=sorted(installed().sources))
     def each(self, request, tmp_path):
-        self.source, self.sample = installed().sources[request.param], SAMPLES[request.param](tmp_path)
+        write = (SAMPLES | {"egodex": egodex, "aria": partial(aria, side=88)})[request.param]
+        self.source, self.sample = installed().sources[request.param], write(tmp_path)

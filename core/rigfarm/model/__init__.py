@@ -37,7 +37,7 @@ from rigfarm.model.fittings import DOCK, Hose, Magnet
 from rigfarm.model.goal import Goal
 from rigfarm.model.human import HAND_JOINTS, HAND_PARENTS, HEAD, SIDES, BodyJoint, Label, Person, Side, TrackedHand
 from rigfarm.model.human_mirror import mirrored
-from rigfarm.model.human_tracking import are_rigid, poses_at, stretches, tracked_hand, tracking_notices
+from rigfarm.model.human_tracking import MIN_CONFIDENCE, are_rigid, poses_at, tracked_hand, tracking_notices
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import (
     WORLD,
@@ -88,6 +88,7 @@ __all__ = [
     "HAND_JOINTS",
     "HAND_PARENTS",
     "HEAD",
+    "MIN_CONFIDENCE",
     "SIDES",
     "TABLE",
     "WORLD",
@@ -209,7 +210,6 @@ __all__ = [
     "renamed",
     "rigid_bodies",
     "rotation_about",
-    "stretches",
     "subtree",
     "tracked_hand",
     "tracking_notices",

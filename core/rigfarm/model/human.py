@@ -54,10 +54,16 @@ class TrackedHand:
         """Whether each frame can be used."""
         return self.seen | self.bridged
 
+    @property
+    def has_fingers(self) -> bool:
+        """False where only the wrist was tracked."""
+        return self.confidence is None or bool(self.confidence[:, 1:].any())
+
     @cached_property
     def joints(self) -> Floats:
-        """Frames x 25 x 3 positions in the world; NaN where not `known`."""
-        return np.where(self.known[:, None, None], self.world_from_joint[:, :, :3, 3], np.nan)
+        """Frames x 25 x 3 positions in the world; NaN where not `known`, and past the wrist unless it `has_fingers`."""
+        tracked = np.outer(self.known, (np.arange(len(HAND_JOINTS)) == 0) | self.has_fingers)
+        return np.where(tracked[..., None], self.world_from_joint[:, :, :3, 3], np.nan)
 
     @cached_property
     def world_from_wrist(self) -> Floats:

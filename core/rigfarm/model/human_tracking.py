@@ -32,14 +32,14 @@ def poses_at(times: Floats, known_times: Floats, poses: Floats) -> Floats:
 
 def are_rigid(poses: Floats) -> Array:
     """Whether each matrix (... x 4 x 4) is a finite rotation and translation, to the precision that files have."""
-    finite = np.isfinite(poses).all(axis=(-1, -2))
+    finite: Array = np.asarray(np.isfinite(poses).all(axis=(-1, -2)))
     poses = np.where(finite[..., None, None], poses, 0).clip(-1e6, 1e6)
     rotation = poses[..., :3, :3]
     square = np.abs(np.swapaxes(rotation, -1, -2) @ rotation - np.eye(3)).max(axis=(-1, -2)) < 1e-2
     return square & (np.linalg.det(rotation) > 0) & (np.abs(poses[..., 3, :] - (0, 0, 0, 1)).max(axis=-1) < 1e-2)
 
 
-def stretches(flags: Array) -> list[range]:
+def _stretches(flags: Array) -> list[range]:
     """Each unbroken run of true values."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
     return [range(start, stop) for start, stop in edges.reshape(-1, 2)]
@@ -47,18 +47,18 @@ def stretches(flags: Array) -> list[range]:
 
 def tracked_hand(world_from_joint: Floats, confidence: Floats | None, fps: float) -> TrackedHand:
     """A hand from a tracker's rows. It is unseen where its wrist's confidence is low, or its rows are no poses."""
-    stored = are_rigid(world_from_joint).all(axis=1)
+    stored: Array = np.asarray(are_rigid(world_from_joint).all(axis=1))
     # A table of identities is how some programs write "no hand".
     stored[stored] = np.ptp(world_from_joint[stored, :, :3, 3], axis=1).any(axis=1)
     if confidence is not None:
         confidence = np.where(stored[:, None], np.nan_to_num(confidence).clip(0, 1), 0.0)
     seen = stored if confidence is None else confidence[:, 0] >= MIN_CONFIDENCE
     bridged = np.zeros_like(seen)
-    for gap in stretches(~seen):
+    for gap in _stretches(~seen):
         bridged[gap] = gap.start > 0 and gap.stop < len(seen) and len(gap) <= LONGEST_BRIDGE * fps + 0.01
     poses = np.where(stored[:, None, None, None], world_from_joint, np.eye(4))
     if seen.any() and (filled := bridged | ~stored).any():
-        poses[filled] = poses_at(np.flatnonzero(filled) * 1.0, np.flatnonzero(seen) * 1.0, poses[seen])
+        poses[filled] = poses_at(np.flatnonzero(filled).astype(float), np.flatnonzero(seen).astype(float), poses[seen])
     return TrackedHand(world_from_joint=poses, confidence=confidence, seen=seen, bridged=bridged)
 
 
@@ -85,6 +85,6 @@ def tracking_notices(path: Path, hands: Mapping[Side, TrackedHand]) -> tuple[str
 
 
 def _listed(flags: Array) -> str:
-    gaps = [f"{gap[0]} to {gap[-1]}" if len(gap) > 1 else str(gap[0]) for gap in stretches(flags)]
+    gaps = [f"{gap[0]} to {gap[-1]}" if len(gap) > 1 else str(gap[0]) for gap in _stretches(flags)]
     more = f" and {len(gaps) - LISTED_GAPS} more gaps, {flags.sum()} frames in all" * (len(gaps) > LISTED_GAPS)
     return f"frame{'s' * bool(flags.sum() > 1)} {', '.join(gaps[:LISTED_GAPS])}{more}"

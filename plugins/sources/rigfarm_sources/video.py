@@ -34,6 +34,7 @@ class _Index:
     """The frames at which decoding can start."""
     tick: float
     rate: float | None
+    description: str
 
 
 class Video:
@@ -46,6 +47,7 @@ class Video:
         status = path.stat()
         index = self._index = _indexed(path, status.st_mtime_ns, status.st_size)
         self.size, self.codec, self.rate = index.size, index.codec, index.rate
+        self.description = index.description
         self._first, self._end = 0, index.length
         if seconds:
             if index.stamps is None:
@@ -110,7 +112,8 @@ def _indexed(path: Path, modified: int, size: int) -> _Index:
         keys = np.searchsorted(distinct, sorted(stamp for stamp, key in shown if key and stamp is not None))
         codec, tick = stream.codec_context.codec.canonical_name, float(stream.time_base or 0)
         rate = float(stream.average_rate) if stream.average_rate else None
-        return _Index((stream.width, stream.height), codec, len(shown), stamps, keys, tick, rate)
+        description = {key.lower(): text for key, text in container.metadata.items()}.get("description", "")
+        return _Index((stream.width, stream.height), codec, len(shown), stamps, keys, tick, rate, description)
 
 
 @contextmanager
