@@ -85,7 +85,7 @@ def measure(task: str, simulator: str, options: argparse.Namespace) -> dict[str,
     for kind, iou in overlaps(Rollout.load(source / "episodes/000000"), options.size, options.steps):
         scores[kind].append(float(iou))
     return {
-        "passed": identical and min(np.mean(values) for values in scores.values()) >= TARGET,
+        "passed": identical and all(np.mean(values) >= TARGET for values in scores.values()),
         "labels_identical": identical,
         **{
             kind: f"{len(values)} masks, mean IoU {np.mean(values):.3f}, least {min(values):.3f}"

@@ -11,11 +11,13 @@ import cv2
 import numpy as np
 import pytest
 
-from renderers.benches import bench, camera, styled
+from renderers.benches import TABLE, bench, camera, pixel_of, styled
+from renderers.test_engines import scene_of
 from renderers.test_morphs import FLAT, TOWEL, lasting
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm_renderers.cycles import Cycles
 from rigfarm_renderers.cycles.cores import Seat
+from rigfarm_renderers.cycles.developing import plate_of
 from rigfarm_renderers.cycles.exr import read_channels
 from rigfarm_renderers.cycles.process import borrowed
 
@@ -139,6 +141,13 @@ def test_bad_settings_are_refused_by_name(blender, monkeypatch, tmp_path, settin
     Path("square.hdr").write_bytes(cv2.imencode(".hdr", np.ones((16, 16, 3), np.float32))[1])
     with pytest.raises(InputError, match=message):
         Cycles().contract(settings, None)
+
+
+def test_shadows_fade_before_the_tables_edge_and_not_before_the_pictures(piper_dual):
+    cam = camera((0.4, -0.001, 0.6), (0.4, 0, 0))
+    catching = plate_of(TABLE, styled(bench(piper_dual, cam=cam), "real", scene_of(cam)), "cam").catching
+    far, near, beyond = (catching[pixel_of(cam, (x, 0, 0))] for x in (0.11, 0.49, 0.52))
+    assert far == 1 and 0 < near < 0.3 and beyond == 0
 
 
 def test_those_who_draw_at_once_share_the_cores(monkeypatch, tmp_path):

@@ -106,6 +106,14 @@ def test_a_photograph_takes_shadows_and_is_otherwise_left_alone(engine, piper_du
     assert mask[60, 80] == rollout.link_index["cube"] and mask[shadow] == rollout.link_index["table"]
 
 
+def test_a_wider_lamp_casts_a_paler_shadow(engine, piper_dual):
+    cam = camera(width=40, height=30, focal=40)
+    rollout = bench(piper_dual, CUBE, cam=cam)
+    looks = (lit_from(styled(rollout), (1, 0, 1), softness) for softness in (0.03, 0.6))
+    hard, soft = (first(engine, rollout, look)[0][pixel_of(cam, (-0.1, 0, 0))].mean() for look in looks)
+    assert soft > hard + 20
+
+
 def test_a_cameras_response_grades_the_model(engine, piper_dual):
     cam, response = camera(), ColorResponse(gain=(0.3, 0.6, 0.6), black=(0.02, 0.02, 0.02))
     rollout = bench(piper_dual, thing("ball", Sphere(radius=0.08), (0, 0, 0.08), color=(0.7, 0.7, 0.7)), cam=cam)

@@ -19,8 +19,6 @@ FEW_FACES = 3000
 """A mesh with no more is never simplified, since its own normals are better than any that are worked out."""
 NUDGE = 1e-5
 """Metres by which shapes are moved apart. Where two faces lie in one plane, each would shadow the other."""
-SEEN_LIGHT = 0.72
-"""About how much of the light on a level surface reaches the sides of a robot that a camera sees."""
 SHEEN = 1.5
 """About how much more a robot mirrors, with its rims and highlights, than a surface that is seen square on."""
 
@@ -91,19 +89,21 @@ class Props:
         carrier = np.eye(4) if camera.fixed else self.world_from_link[step, self.rollout.link_index[camera.parent]]
         return carrier @ camera.parent_from_camera
 
-    def paints(self, camera: str) -> Floats:
-        """Props x 4 under a camera's grade: linear RGB that multiplies the texture, and the share of gloss left."""
-        grade = self.appearance.grades.get(camera)
-        return np.array([self._paint(prop, grade) for prop in self.all])
+    def paints(self, camera: str, seen_light: float) -> Floats:
+        """Props x 4 under a camera's grade: linear RGB that multiplies the texture, and the share of gloss left.
 
-    def _paint(self, prop: Prop, grade: Grade | None) -> Floats:
+        `seen_light` is the engine's mean light on the sides of a robot that the camera sees.
+        """
+        grade = self.appearance.grades.get(camera)
+        return np.array([self._paint(prop, grade, max(seen_light, 1e-3)) for prop in self.all])
+
+    def _paint(self, prop: Prop, grade: Grade | None, light: float) -> Floats:
         color, lighting = to_linear(prop.material.color), self.appearance.lighting
         if prop.role != "model":
             shine = lighting.tint * lighting.level if prop.glows else 1
             return np.append(color * shine * (grade.scenery if grade else 1), 1)
         if prop.glows or grade is None:
             return np.append(color * (1 if prop.glows else WHITE), 1)
-        light = max(SEEN_LIGHT * lighting.level, 1e-3)
         # A recording's black level includes the sheen of its black parts.
         sheen = SHEEN * VARNISH * light
         gloss = float(np.clip((min(grade.black) + 0.003) / sheen, 0, 1))

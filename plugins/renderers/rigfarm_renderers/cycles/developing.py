@@ -1,12 +1,13 @@
 """From Cycles' passes to a picture, as a camera would make it."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from rigfarm.model import Array
-from rigfarm.optics import ArrayPicture, Lens, over_backdrop, to_srgb
+from rigfarm.model import Array, Table
+from rigfarm.optics import Appearance, ArrayPicture, Lens, Shapes, backdrop, over_backdrop, to_srgb
 
 KNEE = 0.75
 """The linear brightness above which highlights are rolled off instead of clipped."""
@@ -17,21 +18,41 @@ UNSEEN = 0.015
 """A shadow that takes less than this share of the light is what denoising has left, and spares the photograph."""
 OUTLINE = 0.6
 """The deviation, in pixels, of the blur of the model's outline over a photograph."""
+FADE = 0.12
+"""The share of a picture's width over which shadows fade before the table's edge. The photographed table may go on
+beyond it, and they would end there in a line."""
 
 _LINEAR = np.linspace(0, BRIGHTEST, LEVELS)
 _ROLLED = np.where(_LINEAR < KNEE, _LINEAR, KNEE + (1 - KNEE) * np.tanh((_LINEAR - KNEE) / (1 - KNEE)))
 _CURVE = (255 * to_srgb(_ROLLED)).round().astype(np.uint8)
 
 
-def develop(channels: Mapping[str, Array], lens: Lens, backdrop: Array | None) -> ArrayPicture:
+class Plate(NamedTuple):
+    """What is behind the model in one camera."""
+
+    pixels: Array
+    catching: Array
+    """H x W: the share of a shadow that shows."""
+
+
+def plate_of(table: Table, appearance: Appearance, name: str) -> Plate:
+    """For a camera that has one."""
+    camera, link = appearance.cameras[name], table.link()
+    lens = Lens(camera)
+    seen = Shapes([link]).draw(link.pose.matrix[None], lens.pinhole, np.array(camera.parent_from_camera))[1]
+    within = cv2.distanceTransform(lens.bend((seen >= 0).view(np.uint8), smooth=False), cv2.DIST_L2, 5)
+    return Plate(backdrop(table, appearance, name), np.minimum(within / (FADE * camera.width), 1))
+
+
+def develop(channels: Mapping[str, Array], lens: Lens, plate: Plate | None) -> ArrayPicture:
     """The channels are as the lens's pinhole sees the scene."""
     light = lens.bend(_layer(channels, "Combined"), smooth=True)
-    if backdrop is None:
+    if plate is None:
         pixels = _encoded(light * _vignette(*light.shape[:2]))
     else:
         alpha = lens.bend(np.ascontiguousarray(channels["Combined.A"]), smooth=True).clip(0, 1)
         left = lens.bend(cv2.cvtColor(_layer(channels, "Shadow Catcher"), cv2.COLOR_RGB2GRAY), smooth=True)
-        pixels = _over(backdrop, light, alpha, left)
+        pixels = _over(plate.pixels, light, alpha, 1 + (left - 1) * plate.catching)
     # Blender 5 renamed the pass.
     labels = channels["IndexOB.X"] if "IndexOB.X" in channels else channels["Object Index.X"]
     mask = labels.round().astype(np.int16) - 1
@@ -39,14 +60,14 @@ def develop(channels: Mapping[str, Array], lens: Lens, backdrop: Array | None) -
     return ArrayPicture(pixels, lens.bend(depth, smooth=False), lens.bend(mask, smooth=False))
 
 
-def _over(backdrop: Array, light: Array, alpha: Array, left: Array) -> Array:
+def _over(photograph: Array, light: Array, alpha: Array, left: Array) -> Array:
     """`light` is the model's over black, and `left` the share of the table's light that the model leaves."""
     # The denoiser does not mend alpha, and a few samples leave outlines ragged.
     spread, cover = (cv2.GaussianBlur(each, (3, 3), OUTLINE) for each in (light, alpha))
     color = np.where((cover > 0.99)[..., None], light, spread / np.maximum(cover, 1e-3)[..., None])
     drawn = (_encoded(color) * cover[..., None]).round().astype(np.uint8)
     shade = to_srgb((left / (1 - UNSEEN)).clip(0, 1)).astype(np.float32)
-    return over_backdrop(drawn, (1 - cover) * shade, backdrop)
+    return over_backdrop(drawn, (1 - cover) * shade, photograph)
 
 
 def _layer(channels: Mapping[str, Array], name: str) -> Array:

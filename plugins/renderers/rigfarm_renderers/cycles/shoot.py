@@ -6,9 +6,9 @@ from typing import Any
 
 from rigfarm.errors import RigfarmError
 from rigfarm.model import Array
-from rigfarm.optics import ArrayPicture, Lens, Retouch, backdrop
+from rigfarm.optics import ArrayPicture, Lens, Retouch
 from rigfarm_renderers.common.props import POINT, Prop, Props
-from rigfarm_renderers.cycles.developing import develop
+from rigfarm_renderers.cycles.developing import develop, plate_of
 from rigfarm_renderers.cycles.exr import read_channels
 from rigfarm_renderers.cycles.process import Blender, BlenderDied
 from rigfarm_renderers.cycles.studio.wire import Message
@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 TRIES = 3
 """How many Blenders may die in one episode before the run stops."""
+SEEN_LIGHT = 0.72
+"""About how much of the light on a level surface reaches the sides of a robot that a camera sees."""
 CEILING = 0.15
 """What comes within so many metres of the room's highest point is a wall or the ceiling."""
 
@@ -28,9 +30,9 @@ class Shoot:
         self._blender, self._props, self._options = blender, props, options
         appearance = props.appearance
         self._lenses = {name: Lens(camera) for name, camera in appearance.cameras.items()}
-        self._paints = {name: props.paints(name) for name in appearance.cameras}
+        self._paints = {name: props.paints(name, SEEN_LIGHT * appearance.lighting.level) for name in appearance.cameras}
         plated = appearance.cameras.keys() & appearance.plates.keys()
-        self._backdrops = {name: backdrop(props.table, appearance, name) for name in plated}
+        self._plates = {name: plate_of(props.table, appearance, name) for name in plated}
         self._retouches = {
             name: Retouch(props.rollout, appearance, name) for name in appearance.cameras.keys() - plated
         }
@@ -45,7 +47,7 @@ class Shoot:
 
     def picture(self, name: str, threads: int) -> ArrayPicture:
         """What a camera sees at this step."""
-        drawn = develop(self._insisting(name, threads), self._lenses[name], self._backdrops.get(name))
+        drawn = develop(self._insisting(name, threads), self._lenses[name], self._plates.get(name))
         if name not in self._retouches:
             return drawn
         pixels = self._retouches[name].apply(drawn.rgb(), self._step, drawn.mask)
@@ -77,7 +79,7 @@ class Shoot:
             "K": [list(map(float, row)) for row in pinhole.K],
             "size": [pinhole.width, pinhole.height],
             "paints": self._paints[name],
-            "over_plate": name in self._backdrops,
+            "over_plate": name in self._plates,
         }
         answer = self._blender.ask(request | {f"triangles{index}": self._shapes[index] for index in self._unsent})
         self._unsent = set()

@@ -6,7 +6,7 @@ import numpy as np
 from rigfarm.model import Array, Floats
 from rigfarm.optics import SOFTNESS, Lens, Retouch, backdrop, over_backdrop, to_srgb, to_yuv
 from rigfarm_renderers.common.props import Prop
-from rigfarm_renderers.mujoco.lamps import lamps_for, matte_lamps, shadow_depth
+from rigfarm_renderers.mujoco.lamps import lamps_for, matte_lamps, seen_light, shadow_depth
 from rigfarm_renderers.mujoco.stage import Stage
 
 PENUMBRA = 0.03
@@ -23,7 +23,8 @@ class View:
         self._stage, self._name, self._lens = stage, name, Lens(appearance.cameras[name])
         self._lighting = appearance.lighting
         self._lamps = lamps_for(self._lighting)
-        self._paints = np.array([_paint(*each) for each in zip(props.all, props.paints(name), strict=True)])
+        paints = props.paints(name, seen_light(self._lighting, -props.world_from_camera(name, 0)[:3, 2]))
+        self._paints = np.array([_paint(*each) for each in zip(props.all, paints, strict=True)])
         self._is_model = np.array([[prop.role == "model"] for prop in props.all if prop.role != "room"])
         self._backdrop = backdrop(props.table, appearance, name) if name in appearance.plates else None
         self._retouch = Retouch(props.rollout, appearance, name)
