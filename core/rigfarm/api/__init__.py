@@ -12,6 +12,7 @@ from rigfarm.api.exporting import export
 from rigfarm.api.farming import render, run, verify
 from rigfarm.api.requests import answer_request, read_request, wait_for_requests
 from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
+from rigfarm.api.tools import ToolInfo, add_tool, equip_task, list_tools, remove_tool
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm.comparison.results import Compared, Comparison
 from rigfarm.farm.results import EpisodeVerdict, ExportResult, Progress, RunResult, VerifyResult
@@ -30,19 +31,24 @@ __all__ = [
     "Progress",
     "RigfarmError",
     "RunResult",
+    "ToolInfo",
     "VerifyResult",
     "Where",
+    "add_tool",
     "answer_request",
     "calibrate",
     "check_rig",
     "compare",
     "convert",
     "doctor",
+    "equip_task",
     "export",
     "fetch_meshes",
     "list_installed",
+    "list_tools",
     "new_rig",
     "read_request",
+    "remove_tool",
     "render",
     "rig_schema",
     "run",

@@ -19,6 +19,7 @@ from rigfarm.cli import (
     render,
     rig,
     run,
+    tools,
     verify,
 )
 from rigfarm.errors import InputError, RigfarmError
@@ -33,6 +34,7 @@ for group in (run, render, verify, compare, calibrate, convert, export, installa
 app.add_typer(rig.app, name="rig")
 app.add_typer(agent.app, name="agent")
 app.add_typer(meshes.app, name="meshes")
+app.add_typer(tools.app, name="tools")
 
 
 @app.callback(invoke_without_command=True)

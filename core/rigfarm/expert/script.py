@@ -9,6 +9,8 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from pydantic import ValidationError
+
 from rigfarm.errors import suggest
 from rigfarm.expert.messages import Reply, Snapshot, tame
 from rigfarm.expert.requests import Request
@@ -38,7 +40,7 @@ class Script:
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            return Reply(error=explain(error))
+            return Reply(error=explain(error, FILE_NAME))
         if isinstance(request, Iterator):
             return Reply(error=f"{FILE_NAME} yielded a whole plan: write `yield from` before the call of a skill")
         if not isinstance(request, Request):
@@ -58,12 +60,17 @@ def module_of(source: str, file_name: str) -> ModuleType:
     return module
 
 
-def explain(error: BaseException) -> str:
+def explain(error: BaseException, file_name: str) -> str:
     """The error, with the last line of the task's own code that led to it."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if frame.filename == FILE_NAME or frame.filename.startswith(f"{TOOLS}/")]
-    where = f"{own[-1].filename}, line {own[-1].lineno}" if own else FILE_NAME
+    where = f"{own[-1].filename}, line {own[-1].lineno}" if own else file_name
     words = str(error) or (own[-1].line if own else "")
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        field = ".".join(map(str, (error.title.lower(), *first["loc"])))
+        given = f" (got {first['input']!r:.60})" if first["loc"] else ""
+        return tame(f"{where}: {field}: {first['msg'].removeprefix('Value error, ')}{given}")
     return tame(f"{where}: {type(error).__name__}: {words}")
 
 

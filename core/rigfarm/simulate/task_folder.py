@@ -9,7 +9,7 @@ from rigfarm.model import TABLE, WORLD, Goal, Item, Task, read_text, read_yaml, 
 from rigfarm.model.fittings import DOCK
 from rigfarm.model.task import TaskFile
 from rigfarm.simulate.meshes import with_meshes
-from rigfarm.simulate.task_tools import parsed, read_skills
+from rigfarm.simulate.task_tools import parsed, read_skills, with_blueprints
 
 MAX_EXPERT_BYTES = 1 << 20
 
@@ -30,7 +30,7 @@ def load_task(folder: Path) -> Task:
 def read_task_file(folder: Path) -> TaskFile:
     """`task.yaml`, with the meshes that it names and the objects that its tools have built."""
     path = folder / "task.yaml"
-    file = validate(TaskFile, with_meshes(read_yaml(path), path), path)
+    file = validate(TaskFile, with_meshes(with_blueprints(read_yaml(path), path), path), path)
     for name in {TABLE, WORLD} & set(file.objects):
         raise InputError(f'{path}: objects.{name}: the name "{name}" is taken. Choose another.')
     return file

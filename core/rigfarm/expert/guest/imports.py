@@ -18,7 +18,7 @@ OFFERED = "the common modules of the standard library, numpy, scipy.spatial and 
 
 def preload() -> None:
     """Import all that is offered."""
-    for name in (*_STANDARD.split(), *_NUMERIC.split()):
+    for name in (*_STANDARD.split(), *_NUMERIC.split(), "rigfarm.expert.shapes"):
         # A Python may have been built without one.
         with suppress(ImportError):
             importlib.import_module(name)

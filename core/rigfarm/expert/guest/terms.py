@@ -3,6 +3,7 @@
 from typing import Literal
 
 from rigfarm.model import Data
+from rigfarm.model.objects.blueprints import Blueprint
 
 Method = Literal["landlock", "bubblewrap", "seccomp", "none"]
 """How files are hidden. All but the last deny the network, processes and signals with the same seccomp filter."""
@@ -40,3 +41,10 @@ class Ending(Data):
     cpu_seconds: float
     crowded: bool
     """Whether it was killed for what it wrote in its scratch folder."""
+
+
+class Building(Data):
+    """A builder's answer."""
+
+    blueprint: Blueprint | None = None
+    error: str | None = None

@@ -10,8 +10,7 @@ from rigfarm.model.assets import Mesh
 from rigfarm.model.data import Data, Vec3
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import Link
-from rigfarm.model.meshing import hull_mesh
-from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec, point_inertia
+from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec, solid_inertia
 from rigfarm.model.shapes import Collider, Hull, Material, Surface, Visual
 
 
@@ -70,15 +69,9 @@ class UserMesh(ObjectSpec):
             for each in form.patches
         ]
         pieces = [np.multiply(piece.points, size).round(7) for piece in form.pieces]
-        # Each piece is a fan of tetrahedra, and four points of each have its second moments exactly.
-        triangles = [mesh.vertices[mesh.faces].astype(float) for mesh in map(hull_mesh, pieces)]
-        fans = np.concatenate([np.insert(each, 3, each.mean(axis=(0, 1)), axis=1) for each in triangles])
-        volumes, middles = np.abs(np.linalg.det(fans[:, :3] - fans[:, 3:])), fans.mean(axis=1, keepdims=True)
         link = Link(
             name=name,
-            inertia=point_inertia(
-                (middles + (fans - middles) / np.sqrt(5)).reshape(-1, 3), volumes.repeat(4), self.mass
-            ),
+            inertia=solid_inertia(pieces, self.mass),
             visuals=tuple(visuals),
             colliders=tuple(Collider(geometry=Hull(points=each.tolist()), friction=self.friction) for each in pieces),
         )

@@ -1,6 +1,7 @@
 """What all objects have in common."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,7 @@ from rigfarm.model.assets import Mesh
 from rigfarm.model.data import Data, Floats, Vec2
 from rigfarm.model.item import Item
 from rigfarm.model.links import Inertia
+from rigfarm.model.meshing import hull_mesh
 
 Length = Annotated[float, Field(ge=0.001, le=2)]
 Mass = Annotated[float, Field(ge=0.001, le=50)]
@@ -42,6 +44,15 @@ def shell_inertia(mesh: Mesh, mass: float) -> Inertia:
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
     # The middles of a triangle's edges have its second moments exactly.
     return point_inertia(np.concatenate([a + b, b + c, c + a]) / 2, np.tile(areas, 3), mass)
+
+
+def solid_inertia(hulls: Iterable[Floats], mass: float) -> Inertia:
+    """Of a mass that fills the convex hulls of some sets of points evenly."""
+    # Each hull is a fan of tetrahedra, and four points of each have its second moments exactly.
+    triangles = [mesh.vertices[mesh.faces].astype(float) for mesh in map(hull_mesh, hulls)]
+    fans = np.concatenate([np.insert(each, 3, each.mean(axis=(0, 1)), axis=1) for each in triangles])
+    volumes, middles = np.abs(np.linalg.det(fans[:, :3] - fans[:, 3:])), fans.mean(axis=1, keepdims=True)
+    return point_inertia((middles + (fans - middles) / np.sqrt(5)).reshape(-1, 3), volumes.repeat(4), mass)
 
 
 def point_inertia(points: Floats, weights: Floats, mass: float) -> Inertia:
