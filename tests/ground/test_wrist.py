@@ -17,6 +17,7 @@ from rigfarm.ground.wrist.eye import FIGURES, Eye
 from rigfarm.ground.wrist.ride import MOST_SHOTS, Ride
 from rigfarm.model import (
     Camera,
+    Pose,
     RecordedArm,
     RecordedCamera,
     Recording,
@@ -58,16 +59,17 @@ def joints_at(rig, times, turning):
     return np.array(rows)
 
 
-def recorded(rig, turning=0.25, lag=0.0, pose=TRUE, parent=LINK, gripper=False, k1=0.0):
+def recorded(rig, turning=0.25, lag=0.0, pose=TRUE, parent=LINK, gripper=False, k1=0.0, wobble=0.0):
     """A textured table from a camera on the left arm, and black robots before it if the `gripper` is to be seen."""
     times, pictures, top = np.arange(FRAMES) / FPS, [], texture()
     widths, shapes = np.where(times < 1.8, 0.07, 0.02), Shapes(rig.links)
     pixels = np.dstack(np.meshgrid(*map(np.arange, SIZE))).reshape(-1, 1, 2).astype(float)
     rays = cv2.convertPointsToHomogeneous(cv2.undistortPoints(pixels, K, np.array([k1, 0, 0, 0]))).reshape(-1, 3)
     camera = Camera(width=SIZE[0], height=SIZE[1], K=K.tolist(), parent_from_camera=pose.tolist())
-    for joints, width in zip(joints_at(rig, times - lag, turning), widths, strict=True):
+    sways = wobble * np.sin(np.outer(times, (4.1, 3.3, 5.2)))
+    for joints, width, sway in zip(joints_at(rig, times - lag, turning), widths, sways, strict=True):
         world_from = forward_kinematics(rig.links, rig.home() | rig.arm("left").positions(joints, width))
-        eye = world_from[parent] @ pose
+        eye = world_from[parent] @ pose @ Pose.at(rpy=sway).matrix
         ways = rays @ eye[:3, :3].T
         hits = (eye[:2, 3] + ways[:, :2] * (TABLE - eye[2, 3]) / np.minimum(ways[:, 2:], -0.05)) / 0.002 + 100
         grey = cv2.remap(top, hits.reshape(*SIZE[::-1], 2).astype("f4"), None, 1, borderMode=cv2.BORDER_REFLECT)
@@ -104,7 +106,7 @@ def test_motion_gives_pose_lens_lag_zeros_and_table(rig):
     assert fit.camera.distortion[0] == pytest.approx(-0.1, abs=0.02)
     assert (fit.camera.verdict, fit.messages) == ("good", [])
     assert {each.label for each in fit.camera.provenance.values()} == {"fitted"}
-    assert np.median(fit.landmarks.xyz[:, 2]) == pytest.approx(TABLE, abs=0.003)
+    assert np.median(fit.landmarks[:, 2]) == pytest.approx(TABLE, abs=0.003)
 
 
 def test_a_wrist_that_does_not_turn_leaves_the_place_assumed(rig):
@@ -120,6 +122,12 @@ def test_the_grippers_outline_then_gives_the_place(rig):
     fit = fitted(rig, replace(recording, cameras={"eye": replace(recording.cameras["eye"], K=K)}))
     assert fit.camera.verdict == "good" and off_by(rig, fit.camera)[0] < 4
     assert fit.camera.provenance["K"].label == "measured" and np.array_equal(fit.camera.K, K)
+
+
+def test_a_loose_camera_is_poor_and_nothing_of_it_is_called_fitted(rig):
+    fit = fitted(rig, recorded(rig, wobble=np.radians(3)))
+    assert fit.camera.verdict == "poor" and "firmly fixed" in fit.messages[0] and fit.landmarks is None
+    assert {each.label for each in fit.camera.provenance.values()} == {"unknown"}
 
 
 def test_a_camera_before_the_last_joint_is_put_there(rig):

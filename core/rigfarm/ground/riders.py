@@ -49,18 +49,16 @@ class Riders:
         return hints
 
     def fit(self, cell: Workcell) -> tuple[dict[str, Found], Floats | None]:
-        """What became of each, and the still points of the first episode that those which were fitted well saw."""
+        """What became of each, and the still points that those which were fitted well saw."""
         found, points = {}, []
         for name, arm in self.arms.items():
-            each = fit_wrist_camera(
-                cell, name, arm, lambda step, name=name: self._say(f"{name}: {step}"), self._motions[name]
-            )  # type: ignore[misc]
+            each = fit_wrist_camera(cell, name, arm, self._say, self._motions[name])
             outcome = CameraOutcome(
                 verdict=(each.camera.verdict or "assumed") if each.camera else "left out",
                 residual=each.residual and round(each.residual, 2),
                 agreement=each.support and round(each.support, 3),
             )
             found[name] = Found(camera=each.camera, outcome=outcome, messages=each.messages)
-            if each.landmarks and outcome.verdict == "good":
-                points.append(each.landmarks.xyz[each.landmarks.episode == 0])
+            if each.landmarks is not None:
+                points.append(each.landmarks)
         return found, np.concatenate(points) if points else None

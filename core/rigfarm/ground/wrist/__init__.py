@@ -2,7 +2,6 @@
 
 from rigfarm.ground.wrist.carrier import carrier_of
 from rigfarm.ground.wrist.fit import WristFit, fit_wrist_camera
-from rigfarm.ground.wrist.landmarks import Landmarks
 from rigfarm.ground.wrist.motion import Motion, follow_wrist
 
-__all__ = ["Landmarks", "Motion", "WristFit", "carrier_of", "fit_wrist_camera", "follow_wrist"]
+__all__ = ["Motion", "WristFit", "carrier_of", "fit_wrist_camera", "follow_wrist"]

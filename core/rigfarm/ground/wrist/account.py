@@ -14,6 +14,7 @@ RANGE = 2.0
 """Standard deviations either way, for what is only assumed."""
 DIRECTIONS = ("across its picture", "up and down its picture", "along its line of sight")
 TURNING = "turn the wrist by 30° or more about two different axes while the camera looks at the table"
+DOUBTED = Provenance(label="unknown", note="The best guess of a poor fit.")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Account:
     belief: Belief
     sources: str
     """What it was fitted to, to follow "Fitted to"."""
+    poor: bool
+    """Whether pictures and joints contradict each other, so that the deviations mean little."""
 
     @property
     def placed(self) -> bool:
@@ -33,6 +36,8 @@ class Account:
 
     def pose(self) -> Provenance:
         """With the largest of its deviations, and in the note each of them."""
+        if self.poor:
+            return DOUBTED
         (metres, _), (radians, _) = self.belief.worst(PLACE), self.belief.worst(TURN)
         each = ", ".join(
             f"{1000 * sd:.1f} mm {way}" for sd, way in zip(self.belief.deviations, DIRECTIONS, strict=False)
@@ -45,6 +50,8 @@ class Account:
 
     def lens(self, focal: float) -> Provenance:
         """Of a focal length in the recording's pixels."""
+        if self.poor:
+            return DOUBTED
         share = float(self.belief.deviations[FOCAL])
         if share < KNOWN_FOCAL:
             return Provenance(label="fitted", note=f"Fitted to {self.sources}.", uncertainty={"px": share * focal})
@@ -63,12 +70,12 @@ class Account:
             return []
         return [
             f'Camera "{self.name}": the recording does not determine {" or ".join(filter(None, open_figures))}, '
-            f"so that is assumed. The wrist turns by {widest_turn(self.ride):.0f}° at most. "
+            f"so that is assumed. The wrist turns by {_widest_turn(self.ride):.0f}° at most. "
             f"Record an episode in which you {TURNING}, and open and close the gripper in its view."
         ]
 
 
-def widest_turn(ride: Ride) -> float:
+def _widest_turn(ride: Ride) -> float:
     """Degrees between the link's first orientation and the farthest from it."""
     poses = ride.poses()
     return float(np.degrees(angles(poses, poses[0]).max()))

@@ -11,11 +11,11 @@ from rigfarm.ground.wrist.account import TURNING, Account
 from rigfarm.ground.wrist.edges import openings
 from rigfarm.ground.wrist.eye import PLACE, Belief, Eye
 from rigfarm.ground.wrist.footage import Footage
-from rigfarm.ground.wrist.landmarks import Landmarks, landmarks_of
+from rigfarm.ground.wrist.landmarks import landmarks_of
 from rigfarm.ground.wrist.motion import FEWEST_SHOTS, PINNED, Motion, filmed, follow_wrist
 from rigfarm.ground.wrist.outline import Outlined, fit_outline
 from rigfarm.ground.wrist.ride import Ride, angles
-from rigfarm.model import Camera, Provenance, Rig, SceneCamera, invert, rigid_bodies, subtree, transform
+from rigfarm.model import Camera, Floats, Provenance, Rig, SceneCamera, invert, rigid_bodies, subtree, transform
 
 AS_THE_RIG, BEHIND_THE_GRASP = 0.03, 0.05
 """Metres of deviation about where the rig has a camera, and about where a camera usually is."""
@@ -43,14 +43,15 @@ class WristFit:
     """Pixels by which a tracked point usually misses."""
     support: float | None = None
     """The share of the gripper's drawn outline that lies on the picture's edges, where that was used."""
-    landmarks: Landmarks | None = None
+    landmarks: Floats | None = None
+    """The still points of the world that a camera saw, if it was fitted well."""
 
 
 def fit_wrist_camera(
     cell: Workcell, name: str, arm: str, say: Callable[[str], None], motion: Motion | None = None
 ) -> WristFit:
     """Fit the camera `name` on an arm. `motion` is from `follow_wrist`, if that was called before `cell` was fitted."""
-    say("following the world as the arm moves")
+    say(f"{name}: placing it on the arm")
     recordings = filmed(cell.recordings, name, arm)
     motion = motion.on(cell.rig, recordings) if motion else follow_wrist(cell.rig, recordings, name, arm)
     if motion is None:
@@ -58,18 +59,19 @@ def fit_wrist_camera(
     ride, footage = motion.bundle.ride, Footage(recordings, name)
     belief, outlined = motion.belief.given(_expectation(ride, name, motion.bundle.eye)), None
     if belief.worst(PLACE)[0] > GOOD_ENOUGH and _has_rigid_outline(ride):
-        say("fitting the gripper's outline")
+        say(f"{name}: fitting the gripper's outline")
         outlined = fit_outline(ride, openings(ride, footage, motion.lag), footage.size, belief)
     belief = outlined.belief if outlined else belief
-    account = Account(name, ride, belief, "the arm's motion" + " and the gripper's outline" * bool(outlined))
     complaints = _complaints(name, motion)
+    sources = "the arm's motion" + " and the gripper's outline" * bool(outlined)
+    account = Account(name, ride, belief, sources, poor=bool(complaints))
     verdict: Literal["good", "poor"] | None = "poor" if complaints else "good" if account.placed else None
     return WristFit(
         camera=_scene_camera(account, footage).but(verdict=verdict),
         messages=[*complaints, *account.advice(), *_on_the_gripper(account, outlined)],
         residual=motion.bundle.noise * footage.full_size[0] / footage.size[0],
         support=outlined.support if outlined else None,
-        landmarks=landmarks_of(motion, belief),
+        landmarks=landmarks_of(motion, belief.eye) if verdict == "good" else None,
     )
 
 
@@ -158,4 +160,7 @@ def _hindrance(cell: Workcell, name: str, arm: str) -> str:
         return f'the arm "{arm}" hardly moves'
     if np.linalg.eigvalsh(np.cov(ride.poses()[:, :3, 3].T))[1] < STRAIGHT**2:
         return f'the arm "{arm}" keeps to one line'
-    return f'too little in its pictures moves as the joints of "{arm}" say: the table may be bare, or the arm another'
+    return (
+        f'too little in its pictures moves as the joints of "{arm}" say: the table may be bare, the camera loose or '
+        "on another arm, or a joint's sign or units wrong"
+    )

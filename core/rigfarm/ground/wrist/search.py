@@ -121,7 +121,7 @@ def _polished(steps: Steps, start: Eye, lag: float, free_focal: bool, scale: flo
     return eye_at(found), lag + float(found[-1])
 
 
-def flow_by_shot(ride: Ride, tracks: Tracks) -> Floats:
+def _flow_by_shot(ride: Ride, tracks: Tracks) -> Floats:
     """How far the faster points go from each shot to the next, in pixels; nan where none was followed."""
     first, second = tracks.steps()
     lengths, shots = np.linalg.norm(tracks.pixels[second] - tracks.pixels[first], axis=1), tracks.frames[first]
@@ -129,7 +129,7 @@ def flow_by_shot(ride: Ride, tracks: Tracks) -> Floats:
     return np.array([np.quantile(each, 0.7) if len(each) else np.nan for each in own])
 
 
-def likeness(ride: Ride, flow: Floats, lag: float) -> float:
+def _likeness(ride: Ride, flow: Floats, lag: float) -> float:
     """The correlation between the picture's speed and the link's."""
     poses, seconds = ride.poses(lag), np.maximum(np.diff(ride.frames), 1) / ride.fps
     known: Array = np.isfinite(flow)
@@ -138,5 +138,5 @@ def likeness(ride: Ride, flow: Floats, lag: float) -> float:
 
 
 def _lag(ride: Ride, tracks: Tracks) -> float:
-    flow = flow_by_shot(ride, tracks)
-    return max(np.linspace(-LONGEST_LAG, LONGEST_LAG, 21).round(3).tolist(), key=lambda lag: likeness(ride, flow, lag))
+    flow = _flow_by_shot(ride, tracks)
+    return max(np.linspace(-LONGEST_LAG, LONGEST_LAG, 21).round(3).tolist(), key=lambda lag: _likeness(ride, flow, lag))
