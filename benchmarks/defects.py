@@ -168,6 +168,16 @@ def lagging(film, rng):
     return film.edited(name, steps, lambda _, step: film.frames[name][np.clip(step - lag, 0, last)])
 
 
+def robots_lagging(film, rng):
+    """The objects are on time."""
+    rollout, name = film.rollout, film.moving(rng, steps := film.part(rng, 45))
+    if name is None or not film.appearance.cameras[name].fixed:
+        return None
+    poses, robots = rollout.trace.link_poses.copy(), len(rollout.model.rig.links)
+    poses[:, :robots] = poses[(np.arange(len(poses)) - rng.choice([-4, 4])).clip(0, len(poses) - 1), :robots]
+    return film.redrawn(replace(rollout, trace=replace(rollout.trace, link_poses=poses)), steps, [name])
+
+
 def frozen(film, rng):
     length = int(rng.integers(8, 30))
     start = int(rng.integers(film.rollout.steps - length))
@@ -204,6 +214,19 @@ def shifted(film, rng):
     return film.edited(name, film.part(rng), lambda frame, _: _warped(frame, np.column_stack([np.eye(2), shift])))
 
 
+def object_shifted(film, rng):
+    name, item = _seen_object(film, rng, steps := film.part(rng))
+    if name != film.fixed:
+        return None
+    camera = film.appearance.cameras[name]
+    pose = np.array(camera.parent_from_camera)
+    depth = np.median((film.rollout.poses(item.name)[steps, :3] - pose[:3, 3]) @ pose[:3, 2])
+    # Away from the camera a metre covers fewer pixels, so it goes sideways.
+    aside = rng.choice([-1, 1]) * 0.03 * camera.width / camera.K[0][0] * depth * pose[:3, 0]
+    moved = _reposed(film.rollout, item, lambda rows: rows + np.pad(aside, (0, rows.shape[-1] - 3)))
+    return film.redrawn(moved, steps, [name])
+
+
 def cut_to_another_look(film, rng):
     steps, gain = film.rollout.steps, 1 + rng.choice([-1, 1], 3) * rng.uniform(0.12, 0.25, 3)
     rest = range(int(rng.integers(steps // 5, steps - steps // 5)), steps)
@@ -219,7 +242,7 @@ def cut_ahead(film, rng):
 
 def ghost_robot(film, rng):
     """The robots of half an episode later, turned over or moved aside, and partly transparent."""
-    name, steps, opacity = rng.choice(list(film.videos)), film.part(rng), rng.uniform(0.7, 1)
+    name, steps, opacity = rng.choice(list(film.videos)), film.part(rng), rng.uniform(0.5, 1)
     masks, (height, width) = film.masks[name], film.frames[name].shape[1:3]
     aside = [(1, 0, rng.choice([-0.25, 0.25]) * width), (0, 1, 0)]
     matrix = aside if name == film.fixed else [(1, 0, 0), (0, -1, height - 1)]
@@ -293,8 +316,8 @@ DEFECTS = {
     "delete": (inpainted, painted_out, left_out),
     "duplicate": (pasted_twice, drawn_twice),
     "1.5x scale": (pasted_larger, drawn_larger),
-    "lag of 4 frames": (lagging,),
-    "shift of 3%": (shifted,),
+    "lag of 4 frames": (lagging, robots_lagging),
+    "shift of 3%": (shifted, object_shifted),
     "freeze": (frozen,),
     "flicker": (flickering,),
     "panel swap": (swapped,),
@@ -324,7 +347,7 @@ def harmless_copy(content, rate, rng):
     mixing = np.diag(rng.uniform(0.8, 1.2, 3)) @ (grey + saturation * (np.eye(3) - grey))
     matrix, gamma = np.column_stack([mixing, rng.uniform(-10, 15, 3)]), rng.uniform(0.8, 1.25)
     curve, blur = np.uint8(255 * (np.arange(256) / 255) ** gamma), rng.uniform(0.1, 1)
-    grain = np.int16(rng.normal(0, rng.choice([0, 3, 6]), (7, *frames.shape[1:])))
+    grain = np.int16(rng.choice([0, 3, 6]) * rng.standard_normal((7, *frames.shape[1:]), np.float32))
     for step, frame in enumerate(frames):
         graded = cv2.GaussianBlur(cv2.LUT(cv2.transform(frame, matrix), curve), (3, 3), blur)
         frames[step] = cv2.add(graded, grain[rng.integers(7)], dtype=cv2.CV_8U)

@@ -28,7 +28,8 @@ registry = Registry()
 def read(content):
     """An MP4's frames, steps x H x W x 3."""
     with av.open(io.BytesIO(content)) as video:
-        return np.array([frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)])
+        video.streams.video[0].thread_count = 1
+        return np.array([cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420) for frame in video.decode(video=0)])
 
 
 def write(frames, rate, **options):

@@ -45,7 +45,7 @@ WORDS = [
     "black table, dim light",
     "white marble table",
     "green striped tablecloth, warm light",
-    "grey table, bright light",
+    "grey table, harsh sunlight from the side",
 ]
 LOOKS = ["random", "words", "real", "random", "real+random", "words"]
 SIZES = [(320, 240), (160, 120), (320, 240), (320, 180), (160, 120)]

@@ -106,7 +106,7 @@ def test_a_thing_that_is_there_throughout_is_found_unless_a_photograph_shows_it(
 
 def test_an_object_has_one_colour_in_all_views(episode):
     apple, frames = episode.mask("apple"), episode.frames[HIGH].copy()
-    frames[apple] = frames[apple][:, ::-1]
+    frames[apple] = 40, 60, 200
     findings = episode.inspect(**episode.frames | {HIGH: frames}).findings
     assert {(finding.cause, finding.camera) for finding in findings} == {("views", HIGH)}
 

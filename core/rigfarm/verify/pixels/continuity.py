@@ -1,6 +1,7 @@
 """From each frame to the next: no flicker, no cut, and no standing still while the Rollout moves."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rigfarm.model import Array
 from rigfarm.verify.pixels.findings import Finding, spells
 from rigfarm.verify.pixels.shots import Shot
+from rigfarm.verify.pixels.transport import shrink
 
 LEAST_JUMP, JUMP_RATIO, AROUND = 3.5, 3.0, 4
 """A cut changes the picture by this many levels more than this many times what that many steps each side do."""
@@ -30,7 +32,9 @@ def breaks(shot: Shot) -> Iterator[Finding]:
         flickering[max(first - FLASH_STEPS, 0) : last + FLASH_STEPS] = True
         detail = f"the whole picture flickers by up to {np.abs(drifts[first : last + 1]).max()} levels of 255."
         yield Finding(cause="flicker", camera=name, first=first, last=last + 1, detail=detail)
-    moves = np.array([cv2.norm(*frames[step : step + 2], cv2.NORM_L1) for step in range(len(drifts))]) / frames[0].size
+    # A key frame renews all the grain at once, so that is averaged away.
+    halves = [shrink(frame, (frame.shape[1] // 2, frame.shape[0] // 2)) for frame in frames]
+    moves = np.array([cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(halves)]) / halves[0].size
     windows = sliding_window_view(np.pad(moves, AROUND, mode="reflect"), 2 * AROUND + 1)
     usual = np.median(np.delete(windows, AROUND, axis=1), axis=1)
     for step in np.flatnonzero((moves > JUMP_RATIO * usual + LEAST_JUMP) & ~flickering):

@@ -7,6 +7,7 @@ from rigfarm.verify.pixels import colors, continuity, strangers, tabletop, timin
 from rigfarm.verify.pixels.cast import Cast
 from rigfarm.verify.pixels.findings import Finding, Inspection
 from rigfarm.verify.pixels.outlines import Outlines
+from rigfarm.verify.pixels.photographs import additions
 from rigfarm.verify.pixels.shots import Shot
 from rigfarm.verify.pixels.transport import decode
 from rigfarm.verify.pixels.views import draw_views
@@ -18,8 +19,8 @@ MOST_FINDINGS = 40
 class Inspector:
     """One Rollout's masks, against which any videos of it can be held.
 
-    `photographs` show fixed cameras' views of a real cell without robots and objects. They serve only to excuse what
-    stands on its table.
+    `photographs` show fixed cameras' views of a real cell without robots and objects. What they show on its
+    table is excused, and a video need not show that table at all.
     """
 
     def __init__(
@@ -27,7 +28,8 @@ class Inspector:
     ) -> None:
         self._rollout, self.cameras = rollout, cameras
         self._views = draw_views(Cast(rollout), cameras)
-        self._bare = tabletop.bare_map([(self._views[name], pixels) for name, pixels in photographs])
+        self._photographs = [(self._views[name], pixels) for name, pixels in photographs]
+        self._bare = tabletop.bare_map(self._photographs)
 
     def inspect(self, videos: Mapping[str, bytes]) -> Inspection:
         """Check MP4 files, by camera."""
@@ -63,6 +65,7 @@ class Inspector:
             *misfits,
             *continuity.breaks(shot),
             *tabletop.intruders(shot, self._bare),
+            *(each for view, pixels in self._photographs if view is shot.view for each in additions(shot, pixels)),
             *strangers.changes(shot),
             *colors.displays(shot.view, shot.colors),
         ]

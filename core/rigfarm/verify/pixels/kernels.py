@@ -20,6 +20,8 @@ CLEAR_STEP = 10
 """The same for a clear edge."""
 NOISE = 9.0
 """The distance in sRGB levels that compression and grain may put between two showings of one colour."""
+CONTRAST, SPILL, SPILL_REACH = 40, 0.9, 4
+"""A piece that is this many levels from what is behind may spill by this many pixels, and is followed for this many."""
 LEAST_GAP = 0.01
 """Metres by which one thing must stand before another for an edge to be expected between them."""
 
@@ -123,6 +125,36 @@ def weigh_outline(points: Array, edges: Array, labels: Array, pixels: Array, cou
         counts[point[0], 2] += outside >= max(1.6 * here, 1.5 * CLEAR_STEP)
         for column in range(3, 7):
             counts[point[0], column] += point[column]
+
+
+@kernel
+def find_spills(points: Array, labels: Array, pixels: Array, counts: Array) -> None:
+    """Add to labels x 2 the pixels of each outline that stand out from what is behind, and those that spill.
+
+    The piece's share of each colour is summed on the way out. Blur leaves that sum alone, so it is good to less than
+    a pixel.
+    """
+    for point in points:
+        down, across = point[6] / UNIT, point[5] / UNIT
+        inner_y, inner_x = point[1] - round(down), point[2] - round(across)
+        outer_y, outer_x = point[1] + round(SPILL_REACH * down), point[2] + round(SPILL_REACH * across)
+        within = 0 <= outer_y < labels.shape[0] and 0 <= outer_x < labels.shape[1]
+        if not within or labels[inner_y, inner_x] != point[0]:
+            continue
+        behind = labels[outer_y, outer_x]
+        if point[0] == behind or behind == VEIL or behind != labels[point[1] + round(down), point[2] + round(across)]:
+            continue
+        covered, square = 0.0, 0.0
+        for channel in range(3):
+            outer = float(pixels[outer_y, outer_x, channel])
+            contrast = pixels[inner_y, inner_x, channel] - outer
+            square += contrast * contrast
+            for distance in range(SPILL_REACH):
+                y, x = point[1] + round(distance * down), point[2] + round(distance * across)
+                covered += contrast * (pixels[y, x, channel] - outer - contrast * (labels[y, x] == point[0]))
+        if square > CONTRAST * CONTRAST:
+            counts[point[0], 0] += 1
+            counts[point[0], 1] += covered > SPILL * square
 
 
 @kernel

@@ -8,7 +8,7 @@ from rigfarm.model import Array
 from rigfarm.verify.pixels.cast import ROOM
 from rigfarm.verify.pixels.colors import camouflaged
 from rigfarm.verify.pixels.findings import Finding, spells, with_neighbours
-from rigfarm.verify.pixels.kernels import REACH, UNIT, match_places, weigh_outline
+from rigfarm.verify.pixels.kernels import REACH, UNIT, find_spills, match_places, weigh_outline
 from rigfarm.verify.pixels.shots import Shot
 
 LEAST_POINTS, LEAST_AREA = 14, 12
@@ -21,6 +21,8 @@ TRACE, FOUND, BETTER = 0.2, 0.6, 0.2
 """Fits run from 0 for unrelated edges to 1: no outline, an outline, and the lead that another place must have."""
 CLEAR_SHARE, OUTGROWN_SHARE = 0.35, 0.55
 """How much of an outline must lie on a clear edge, and how much may have a clearer one outside it."""
+SPILLING_SHARE, LEAST_WEIGHED = 0.65, 10
+"""Of the outline that stands out, and the pixels that it needs."""
 STRAIGHT = 0.7
 """The length of an outline's mean direction from which it is little more than a line."""
 BLACK, WHITE = 32, 240
@@ -39,9 +41,11 @@ class Outlines:
         self._shot, self._view = shot, shot.view
         shape = self._view.areas.shape
         places, sums = np.zeros((*shape, len(_MOVES), len(_MOVES)), np.int32), np.zeros((*shape, 7), np.float32)
+        self._spills = np.zeros((*shape, 2), np.float32)
         for sample, (step, points) in enumerate(zip(self._view.cast.steps, self._view.outlines, strict=True)):
             match_places(points, shot.edges[step], places[sample])
             weigh_outline(points, shot.edges[step], self._view.labels[sample], shot.samples[sample], sums[sample])
+            find_spills(points, self._view.labels[sample], shot.samples[sample], self._spills[sample])
         places[:, _ALL], sums[:, _ALL] = places.sum(axis=1), sums.sum(axis=1)
         self._counts = np.maximum(sums[..., 0], 1)
         means = np.moveaxis(sums, -1, 0) / self._counts
@@ -61,7 +65,7 @@ class Outlines:
         for first, last in spells(displaced[:, _ALL], LEAST_SAMPLES):
             shift = self._shift((np.arange(first, last + 1), _ALL))
             yield self._view.finding("displaced", first, last, f"the whole picture {shift}.")
-        outgrown = self._outgrown > OUTGROWN_SHARE
+        outgrown = (self._outgrown > OUTGROWN_SHARE) & ~self._straight | self._spilling()
         faults = self.judged & (displaced | outgrown | self._absent()) & ~displaced[:, [_ALL]]
         for label, piece in self._view.cast.pieces.items():
             for first, last in spells(faults[:, label] & (piece.lit is None), LEAST_SAMPLES):
@@ -74,6 +78,13 @@ class Outlines:
                 elif outgrown[where].mean() >= 0.5:
                     cause, problem = "enlarged", "is larger than it should be"
                 yield self._view.finding(cause, first, last, f"{piece.name} {problem}.")
+
+    def _spilling(self) -> Array:
+        """A shadow, or a small error of place, is on one side only."""
+        weighed, spilling = np.moveaxis(self._spills, -1, 0)
+        mostly = spilling > np.maximum(SPILLING_SHARE * weighed, 0.4 * self._counts)
+        now = mostly & (weighed >= LEAST_WEIGHED) & ~self._one_sided
+        return np.asarray(with_neighbours(now).all(axis=0))
 
     def _absent(self) -> Array:
         colors = self._shot.colors
@@ -95,8 +106,9 @@ class Outlines:
         return faded
 
     def _doubtful(self, where: tuple[Array, int]) -> bool:
-        """A piece that shows its own colours, or only a sliver, may be lost for a moment against what it passes."""
-        return bool(self._camouflaged[where].mean() > 0.5 or np.median(self._view.areas[where]) < 3 * LEAST_AREA)
+        """A piece that shows its own colours, one side or a sliver may be lost for a moment against what it passes."""
+        sliver = np.median(self._view.areas[where]) < 3 * LEAST_AREA
+        return bool(sliver or (self._camouflaged | self._one_sided)[where].mean() > 0.5)
 
     def _shift(self, where: tuple[Array, int]) -> str:
         down, across = np.divmod(self._places[where].argmax(axis=-1), len(_MOVES))

@@ -12,12 +12,16 @@ from rigfarm.verify.pixels.findings import Finding, spells
 from rigfarm.verify.pixels.kernels import compare_pairs
 from rigfarm.verify.pixels.shots import Shot
 
-SHADOW = 0.55
-"""The least share of its sRGB that a shadow leaves a surface."""
+SHADOW, DEEP_SHADOW = 0.55, 0.3
+"""The least share of its sRGB that a shadow leaves a surface, and the same right beside a thing."""
 LEAST_PIXELS, LEAST_RIM, LEAST_SAMPLES = 12, 8, 3
 SHARP_STEP, SHARP_SHARE = 14, 0.5
 """A thing's colour steps by this many levels over this share of its rim. A highlight's or a reflection's does not."""
-SHORTEST_REST, MOST_REFERENCES = 6, 15
+BUSY, AROUND = 0.2, 10
+"""A surface is patterned where this share of it is edges, within this many pixels."""
+LEAST_ON_A_PATTERN, MOST_PEERS = 48, 3
+"""There a thing needs this many pixels, and must not be one of more such patches than this."""
+SHORTEST_REST, MOST_REFERENCES, MOST_TRIED = 6, 15, 3
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -40,14 +44,39 @@ def largest_thing(shot: Shot, sample: int, strange: Array, least_pixels: float =
     sharp = np.bincount(patches[rim], cv2.dilate(shot.sharpness(sample), _SQUARE)[rim] >= SHARP_STEP, count)
     edged = (sharp >= SHARP_SHARE * np.bincount(patches[rim], minlength=count)) & (sharp >= LEAST_RIM)
     areas = np.where(edged, stats[:, cv2.CC_STAT_AREA], 0)
-    best = int(areas.argmax())
-    return Patch(int(areas[best]), *middles[best].tolist()) if areas[best] >= least_pixels else None
+    for best in np.argsort(-areas)[:MOST_TRIED]:
+        if areas[best] < least_pixels:
+            break
+        left, top, width, height = stats[best, :4]
+        box = slice(max(top - AROUND, 0), top + height + AROUND), slice(max(left - AROUND, 0), left + width + AROUND)
+        peers = np.count_nonzero(stats[1:, cv2.CC_STAT_AREA] >= areas[best] / 5)
+        if not _innocent(shot, sample, box, patches[box] == best, strange[box], peers):
+            return Patch(int(areas[best]), *middles[best].tolist())
+    return None
 
 
-def invented(shot: Shot, things: list[Patch | None], cause: str, what: str) -> Iterator[Finding]:
+def _innocent(shot: Shot, sample: int, box: tuple[slice, slice], patch: Array, strange: Array, peers: int) -> bool:
+    """Whether a patch may be a part of a pattern that lies in other light, or the deep shadow beside a known thing."""
+    clear, pixels = shot.view.clear[sample][box], shot.samples[sample][box]
+    around = clear & ~_grown(strange, 2) & (shot.view.labels[sample][box] <= TABLE)
+    # Among many edges any patch has a sharp rim.
+    if (shot.sharpness(sample)[box][around] >= SHARP_STEP).sum() > BUSY * around.sum():
+        return bool(patch.sum() < LEAST_ON_A_PATTERN or peers > MOST_PEERS)
+    if not around.any() or _grown(~clear, AROUND // 2)[patch].mean() < 0.6:
+        return False
+    strangeness = np.empty(1)
+    compare_pairs(pixels[patch].mean(axis=0)[None], pixels[around].mean(axis=0)[None], DEEP_SHADOW, 0.9, strangeness)
+    return bool(strangeness[0] < 0.8)
+
+
+def _grown(mask: Array, pixels: int) -> Array:
+    return np.asarray(cv2.dilate(mask.astype(np.uint8), _SQUARE, iterations=pixels) > 0)
+
+
+def invented(shot: Shot, things: list[Patch | None], cause: str, what: str, gap: int = 1) -> Iterator[Finding]:
     """The spells in which `largest_thing` found something."""
     camera = shot.view.camera
-    for first, last in spells(np.array([thing is not None for thing in things]), LEAST_SAMPLES):
+    for first, last in spells(np.array([thing is not None for thing in things]), LEAST_SAMPLES, gap):
         area, x, y = max(thing for thing in things[first : last + 1] if thing)
         place = f"{x / camera.width:.0%} across and {y / camera.height:.0%} down"
         size = f"{100 * area / (camera.width * camera.height):.2g}% of the picture"
@@ -76,7 +105,7 @@ def _mark_changes(shot: Shot, label: int, rest: slice, strange: Array) -> None:
         return
     pixels, shown = shot.samples[rest].reshape(len(shown), -1, 3), shown[:, places]
     usual, out = _usual(pixels, places, shown), np.empty(len(places), np.float32)
-    tolerance = 1 if label in (ROOM, TABLE) else 2
+    tolerance = 1 if label in (ROOM, TABLE) else 1.15
     for colors, seen, marks in zip(pixels, shown, strange[rest].reshape(len(shown), -1), strict=True):
         compare_pairs(colors.take(places, axis=0), usual, SHADOW, 1 / SHADOW, out)
         marks[places[seen & (out > tolerance)]] = True

@@ -14,7 +14,7 @@ from rigfarm.verify.pixels.cast import TABLE
 from rigfarm.verify.pixels.findings import Finding
 from rigfarm.verify.pixels.kernels import compare_all
 from rigfarm.verify.pixels.shots import Shot, edges_of, sharpness_of
-from rigfarm.verify.pixels.strangers import LEAST_PIXELS, SHADOW, SHARP_STEP, invented, largest_thing
+from rigfarm.verify.pixels.strangers import BUSY, LEAST_PIXELS, SHADOW, SHARP_STEP, invented, largest_thing
 from rigfarm.verify.pixels.transport import shrink
 from rigfarm.verify.pixels.views import View
 
@@ -27,8 +27,8 @@ PRESENT, WIDESPREAD = 0.02, 0.45
 """A colour is the table's if it has the first share of the pixels in the second share of the squares."""
 MOST_COLORS, MOST_SURVEYED, TILES = 96, 12, 4
 HIGHLIGHT, SHADED = 1.08, 0.4
-BUSY, BUSY_CAUTION = 0.2, 2.0
-"""Where this share of a table is edges, any patch has a sharp rim, so it must be that much stranger and wider."""
+BUSY_CAUTION = 2.0
+"""How much stranger a colour must be on a patterned table, where its own colours mix."""
 MOST_CLUTTER = 0.4
 """The share of a table beyond which what is not of its colours is taken for a look, and not for a thing."""
 
@@ -73,7 +73,7 @@ def intruders(shot: Shot, bare: Array | None) -> Iterator[Finding]:
     for sample, marks in enumerate(np.split(strange, np.cumsum([len(each) for each in colors])[:-1])):
         mask = np.zeros(view.labels[sample].shape, np.bool_)
         mask.flat[sights[sample].places[marks]] = True
-        least = max(LEAST_PIXELS * caution**2, (LEAST_SIDE / sights[sample].pixel) ** 2)
+        least = max(LEAST_PIXELS, (LEAST_SIDE / sights[sample].pixel) ** 2)
         things.append(largest_thing(shot, sample, mask, least))
     yield from invented(shot, things, "invented", "something lies on the table that the rollout does not have")
 
@@ -115,26 +115,28 @@ def _palette(colors: Array, xy: Array, tiles: Array | None = None) -> Array:
     """The colours that are widespread over the table, and over the picture's `tiles` if those are given."""
     squares = (xy / CELL).astype(np.int32)
     bins, distinct = _binned(colors, 3)
-    shares = _shares(np.unique(squares[:, 0] << 16 | squares[:, 1], return_inverse=True)[1], bins, len(distinct))
+    shares, votes = _shares(np.unique(squares[:, 0] << 16 | squares[:, 1], return_inverse=True)[1], bins, len(distinct))
     if len(shares) < LEAST_CELLS:
         return np.zeros((0, 3))
-    common = distinct[np.argsort(-shares.sum(axis=0))[:MOST_COLORS]]
+    common = distinct[np.argsort(-votes @ shares)[:MOST_COLORS]]
     alike = _compared(distinct, common, 0.93, 1.07) < 0.8
-    widespread = (shares @ alike >= PRESENT).mean(axis=0) >= WIDESPREAD
-    if tiles is not None and len(by_tile := _shares(tiles, bins, len(distinct))):
+    widespread = votes @ (shares @ alike >= PRESENT) >= WIDESPREAD
+    if tiles is not None and len(by_tile := _shares(tiles, bins, len(distinct))[0]):
         widespread &= (by_tile @ alike >= PRESENT).mean(axis=0) >= WIDESPREAD
-    palette, weights = common[widespread], (shares @ alike).mean(axis=0)[widespread]
+    palette, weights = common[widespread], (votes @ shares @ alike)[widespread]
     # Shadows sweep over much of a table too, and are not to be shaded once more.
     shaded = (_compared(palette, palette, SHADOW, 0.85) < 1) & (SHADED * weights > weights[:, None])
     return np.asarray(palette[~shaded.any(axis=1)])
 
 
-def _shares(cells: Array, bins: Array, count: int) -> Array:
-    """Cells x colours, for the cells that have enough pixels."""
+def _shares(cells: Array, bins: Array, count: int) -> tuple[Array, Array]:
+    """Cells x colours, for the cells that have enough pixels; and their votes, which add up to 1."""
     rows = cells.max(initial=0) + 1
     counts = np.bincount(cells * count + bins, minlength=rows * count).reshape(rows, count)
     counts = counts[counts.sum(axis=1) >= LEAST_IN_A_CELL]
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+    pixels = counts.sum(axis=1)
+    # Far away a pattern's colours run together, so near cells count for more.
+    return counts / pixels[:, None], np.sqrt(pixels) / np.sqrt(pixels).sum()
 
 
 def _compared(colors: Array, known: Array, darkest: float, brightest: float) -> Array:

@@ -13,8 +13,8 @@ SOON, LATE, LONGEST_LAG = 1, 3, 15
 """Steps by which a piece may be off, from which it is out of time, and how many are searched."""
 LEAST_POINTS, LEAST_SAMPLES = 12, 2
 """Moving pixels of outline that a sample needs, and how long a fault must last."""
-FOUND, BETTER = 0.5, 0.2
-"""How well the other frame must fit, and by how much better."""
+FOUND, BETTER, LUCK = 0.5, 0.15, 0.8
+"""How well the other frame must fit, and by how much better: more, as luck goes with the root of the pixels' number."""
 _LAGS = np.arange(-LONGEST_LAG, LONGEST_LAG + 1)
 
 
@@ -23,7 +23,7 @@ def lags(shot: Shot) -> Iterator[Finding]:
     view = shot.view
     fits, counts = _fits(shot)
     now, then = (fits[..., chosen].max(axis=-1) for chosen in (abs(_LAGS) <= SOON, abs(_LAGS) >= LATE))
-    faults = (counts >= LEAST_POINTS) & (then > FOUND) & (then > now + BETTER)
+    faults = (counts >= LEAST_POINTS) & (then > FOUND) & (then > now + BETTER + LUCK / np.sqrt(counts + 1))
     for label, piece in view.cast.pieces.items():
         for first, last in spells(faults[:, label], LEAST_SAMPLES):
             lag = np.median(_LAGS[fits[first : last + 1, label][faults[first : last + 1, label]].argmax(axis=-1)])
