@@ -140,7 +140,7 @@ def test_each_video_of_a_folder_has_its_own_mps_folder(take):
 def test_tables_are_read_as_spreadsheets_save_them(take, original):
     for name, encoding in ((TRAJECTORY, "utf-8-sig"), (HANDS, "utf-16")):
         text = (take / name).read_text().replace(",", ";").replace(".", ",")
-        (take / name).write_text(text + "\n", encoding, newline="\r\n")
+        (take / name).write_text(f"Take 1\n\n{text}\n", encoding, newline="\r\n")
     assert np.array_equal(read(take).person.hands["left"].joints, read(original).person.hands["left"].joints)
 
 
@@ -150,7 +150,7 @@ def test_tables_are_read_as_spreadsheets_save_them(take, original):
         (lambda at: rewrite(at / HANDS, later(0, 1e8)), "hands' times miss the trajectory: they run from 250.0 to"),
         (lambda at: rewrite(at / HANDS, lambda rows: rows * (rows > 1e6)), "hands are never seen"),
         (lambda at: rewrite(at / "timestamps.csv", lambda rows: rows + 1e10), "frames' times miss the trajectory"),
-        (lambda at: rewrite(at / "timestamps.csv", lambda rows: rows[:9]), "frame counts differ: it has 16 .* for 9"),
+        (lambda at: rewrite(at / "timestamps.csv", lambda rows: rows[1:]), "frame counts differ: it has 16 .* 15"),
         (lambda at: rewrite(at / TRAJECTORY, lambda rows: rows[::-1]), "row 2: tracking_timestamp_us does not rise"),
         (lambda at: rewrite(at / TRAJECTORY, later(5, 3)), "row 1: the quaternion world_device"),
         (lambda at: rewrite(at / TRAJECTORY, lambda rows: rows[:0]), "it has no rows"),

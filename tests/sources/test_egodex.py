@@ -60,7 +60,8 @@ def unseen(*frames):
 @pytest.mark.parametrize(("name", "episode"), [("7.hdf5", None), ("7.mp4", None), (".", 7)])
 def test_either_file_or_the_folder_gives_the_truth(tmp_path, name, episode):
     egodex(egodex(tmp_path, TRUTH, 7, **LABELS), person(frames=3), 2)
-    found = read(tmp_path / name, episode=episode)
+    with h5py.File(tmp_path / "7.hdf5"):  # As it may be in a notebook.
+        found = read(tmp_path / name, episode=episode)
     assert (found.episode, found.fps, found.notices, found.person.objects) == (7, 30, (), ("left shoe", "cup"))
     assert found.instruction == LABELS["llm_description2"]
     assert np.allclose(found.person.world_from_camera, TRUTH.person.world_from_camera, atol=1e-6)
@@ -184,6 +185,8 @@ def test_mirroring_the_files_twice_changes_nothing(tmp_path, capsys):
     assert main(["convert", str(once / "0.mp4"), "--out", str(twice), "--mirror"]) == 0
     np.testing.assert_equal(contents(twice / "0.hdf5"), contents(first / "0.hdf5"))
     assert conversion_errors(TRUTH, twice / "0.hdf5")[1] < 0.5
+    before, after = (next(read(each).cameras[HEAD].images.read([0])).mean() for each in (first, twice))
+    assert abs(after - before) < 0.5
     assert main(["convert", str(first), "--out", str(once)]) == 2 and "holds other files" in capsys.readouterr().err
 
 

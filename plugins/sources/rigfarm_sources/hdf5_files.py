@@ -28,9 +28,10 @@ def opened(path: Path) -> Iterator[Any]:
     import h5py
 
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        # By its path, HDF5 would want a lock, and without one it refuses a file that the caller has open too.
+        with path.open("rb") as content, h5py.File(content, "r") as file:
             yield file
-    except (OSError, KeyError, RuntimeError, TypeError) as error:
+    except (OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{path}: cut off, damaged or no HDF5 file. Copy it again.") from error
 
 

@@ -38,12 +38,17 @@ class _Index:
 
 
 class Video:
-    """One video file, or the part of it from `seconds[0]` up to `seconds[1]`."""
+    """One video file, or the part of it from `seconds[0]` up to `seconds[1]`.
 
-    def __init__(self, path: Path, origin: str, masks: bool, seconds: tuple[float, float] | None = None) -> None:
+    FFmpeg's quick way to RGB darkens by one level. `exact` is slower and does not, for frames that are encoded again.
+    """
+
+    def __init__(
+        self, path: Path, origin: str, masks: bool, seconds: tuple[float, float] | None = None, exact: bool = False
+    ) -> None:
         if not path.is_file():
             raise InputError(f"{path}: missing. Copy it again.")
-        self._path, self._origin, self._masks = path, origin, masks
+        self._path, self._origin, self._masks, self._exact = path, origin, masks, exact
         status = path.stat()
         index = self._index = _indexed(path, status.st_mtime_ns, status.st_size)
         self.size, self.codec, self.rate = index.size, index.codec, index.rate
@@ -65,9 +70,14 @@ class Video:
 
     def read(self, indices: Sequence[int]) -> Iterator[Array]:
         """RGB bytes, or booleans for masks."""
+        from av.video.reformatter import Interpolation
+
+        way = (
+            Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT if self._exact else None
+        )
         try:
             for frame in self._decode([self._first + int(index) for index in indices]):
-                rgb = frame.to_ndarray(format="rgb24", width=self.size[0], height=self.size[1])
+                rgb = frame.to_ndarray(format="rgb24", width=self.size[0], height=self.size[1], interpolation=way)
                 yield rgb.max(axis=2) > 127 if self._masks else rgb
         except InputError as error:
             raise InputError(f"{self._origin}: {error}") from error

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -30,8 +31,8 @@ class Columns:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB. Cut the recording into tasks.")
         self._encoding = "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf8"
         lines = start.decode(self._encoding, "replace").lstrip("\ufeff").splitlines()
-        # Excel may put a line such as `sep=;` first.
-        found = ((n, line) for n, line in enumerate(lines) if line.strip() and not line.startswith(("sep=", "#")))
+        # Titles may stand above the header, which names a time.
+        found = ((n, line) for n, line in enumerate(lines) if re.search(r"time\w*_[un]s\b", line, re.IGNORECASE))
         self._above, header = next(found, (0, ""))
         self._delimiter = max(",;\t", key=header.count)
         self.names = [name.strip().lower() for name in next(csv.reader([header], delimiter=self._delimiter), [])]

@@ -50,10 +50,11 @@ def read_footage(path: Path) -> Footage:
         return Footage(
             path=path, frames=vrs, size=vrs.size, stamps=vrs.stamps, turned=False, factory_calibration=vrs.calibration
         )
-    video = Video(path, "Aria's video", masks=False)
+    video = Video(path, "Aria's video", masks=False, exact=True)
     origin, nanoseconds, turned = _times(path, video.description)
     counts = f"it has {len(video)} frames, and {origin} has times for {len(nanoseconds)}"
-    if abs(len(video) - len(nanoseconds)) > SPARE_FRAMES:
+    # The exporter's times count from the first frame. A table from elsewhere may lack any row.
+    if abs(len(video) - len(nanoseconds)) > SPARE_FRAMES * turned:
         raise InputError(f"{path}: the frame counts differ: {counts}. Export it again, and do not cut it.")
     for frame in np.flatnonzero(np.diff(nanoseconds) < 0)[:1]:
         raise InputError(f"{path}: in {origin}, the time of frame {frame + 1} is before that of frame {frame}.")

@@ -44,7 +44,7 @@ class EgoDexSource:
             stored = Episode(file, poses)
             if not movie.is_file():
                 raise InputError(f"{movie}: missing. An EgoDex episode needs its MP4: put it beside {poses.name}.")
-            video = Video(movie, str(poses), masks=False)
+            video = Video(movie, str(poses), masks=False, exact=True)
             if len(video) != stored.length:
                 raise InputError(
                     f"{movie}: the frame counts differ: it has {len(video)} frames, and {poses.name} has poses for "
