@@ -11,12 +11,13 @@ from rigfarm.ground import load_scene
 from rigfarm.ground.destination import check_destination
 from rigfarm.ground.scene_file import save_scene
 from rigfarm.ground.tabletop import furnish
+from rigfarm.ground.tabletop.extent import clear_of
 from rigfarm.ground.tabletop.forms import FORMS
 from rigfarm.ground.tabletop.height import from_points
 from rigfarm.ground.tabletop.silhouettes import Witness
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import View
-from rigfarm.model import Pose, RecordedCamera, apply, invert
+from rigfarm.model import Pose, RecordedCamera, SceneTable, apply, forward_kinematics, invert, vertices_of
 from rigfarm.model.objects import Block, Bowl
 
 FRONT, SIDE = camera_at((0.95, 0.05, 0.75)), camera_at((0.55, -0.75, 0.8))
@@ -145,3 +146,12 @@ def test_the_sum_along_an_outline_is_the_sum_within_it(seed):
     )
     inside = view.outline(points)
     assert witness.judge(points[None])[0][0] == pytest.approx(witness.votes[inside].sum(), abs=0.06 * inside.sum() + 30)
+
+
+def test_a_table_that_is_higher_than_the_bases_ends_just_short_of_them(piper_dual):
+    table = clear_of(SceneTable(height=0.05, centre=(0.2, 0), size=(1, 1.2)), piper_dual, np.array([0.5, 0]))
+    world_from = forward_kinematics(piper_dual.links, piper_dual.home())
+    bases = [link for link in piper_dual.links if link.name in {arm.base for arm in piper_dual.arms}]
+    front = max(apply(world_from[link.name], vertices_of(link.colliders))[:, 0].max() for link in bases)
+    assert front < table.centre[0] - table.size[0] / 2 < front + 0.04
+    assert table.centre[0] + table.size[0] / 2 == pytest.approx(0.7, abs=0.002)

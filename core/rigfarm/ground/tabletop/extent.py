@@ -1,6 +1,6 @@
 """Where the table ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -8,7 +8,17 @@ import numpy as np
 from rigfarm.ground.tabletop.finding import Room
 from rigfarm.ground.tabletop.smoothing import grown, opened
 from rigfarm.ground.tabletop.surface import Surface
-from rigfarm.model import Floats, Provenance, SceneTable, apply, rotation_about
+from rigfarm.model import (
+    Arm,
+    Floats,
+    Provenance,
+    Rig,
+    SceneTable,
+    apply,
+    forward_kinematics,
+    rotation_about,
+    vertices_of,
+)
 
 FARTHEST = 1.3
 """Times the arms' reach: more of a table than this matters to no task."""
@@ -16,8 +26,8 @@ LEAST_EDGE, STRAIGHT, PARALLEL = 0.15, 3.0, np.radians(7)
 """Metres that an edge is long, pixels that it may bend by, and the angle that it may be off the table's axes."""
 AT_THE_END = 0.06
 SIDES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
-BASE_ROOM = 0.14
-"""Times the reach: what a table that is higher than a robot's base keeps clear of it."""
+BASE_ROOM, WIDEST_FOOT = 0.01, 0.14
+"""Metres: what a table that is higher than a robot's base keeps clear of it, and how far that base may reach."""
 
 
 def with_extent(table: SceneTable, surfaces: Sequence[Surface], room: Room) -> SceneTable:
@@ -52,15 +62,34 @@ def with_extent(table: SceneTable, surfaces: Sequence[Surface], room: Room) -> S
     return _bounded(table, yaw, ends).but(provenance={**table.provenance, **origins})
 
 
-def clear_of(table: SceneTable, bases: Floats, reach: float, towards: Floats) -> SceneTable:
-    """A table that ends short of the bases (N x 3) that are lower than it, on their side `towards` the work."""
+def clear_of(table: SceneTable, rig: Rig, towards: Floats) -> SceneTable:
+    """A table that ends short of the bases that are lower than it, on their side `towards` the work."""
     normals = SIDES @ rotation_about((0, 0, 1), table.yaw)[:2, :2].T
     ends = normals @ table.centre + np.tile(table.size, 2) / 2
-    for base in bases[bases[:, 2] < table.height - 0.03, :2]:
-        if (normals @ base < ends + BASE_ROOM * reach).all():
-            side = (normals @ (base - towards)).argmax()
-            ends[side] = min(ends[side], max(normals[side] @ base - BASE_ROOM * reach, LEAST_EDGE - ends[side - 2]))
+    world_from = forward_kinematics(rig.links, rig.home())
+    for arm in rig.arms:
+        base = world_from[arm.base][:3, 3]
+        if base[2] < table.height - 0.03:
+            girth = _girth(rig, world_from, arm, table.height, normals) + BASE_ROOM
+            if (normals @ base[:2] - girth < ends).all():
+                side = (normals @ (base[:2] - towards)).argmax()
+                ends[side] = min(ends[side], max(normals[side] @ base[:2] - girth[side], LEAST_EDGE - ends[side - 2]))
     return _bounded(table, table.yaw, ends)
+
+
+def _girth(rig: Rig, world_from: Mapping[str, Floats], arm: Arm, height: float, normals: Floats) -> Floats:
+    """How far an arm's foot reaches from its base against each direction, up to a table's height."""
+    girth, base, turning = np.zeros(len(normals)), world_from[arm.base][:3, 3], set[str]()
+    for link in rig.links:
+        if link.joint or link.parent in turning:
+            turning.add(link.name)
+        if link.colliders:
+            points = apply(world_from[link.name], vertices_of(link.colliders)) - base
+            radii = np.linalg.norm(points[:, :2], axis=1)
+            if points[:, 2].min() + base[2] < height + BASE_ROOM and radii.min() < WIDEST_FOOT:
+                reach = radii.max() if link.name in turning else (-points[:, :2] @ normals.T).max(axis=0)
+                girth = np.maximum(girth, np.minimum(reach, WIDEST_FOOT))
+    return girth
 
 
 def _bounded(table: SceneTable, yaw: float, ends: Floats) -> SceneTable:

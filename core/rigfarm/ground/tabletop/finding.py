@@ -10,8 +10,8 @@ from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.motions import Motion
 from rigfarm.ground.tabletop.silhouettes import FAINT, Witness
 from rigfarm.ground.tabletop.smoothing import distance_to, grown, opened
-from rigfarm.ground.tabletop.solids import Fitter, Solid, ball
-from rigfarm.model import Array, Floats
+from rigfarm.ground.tabletop.solids import YAW, Fitter, Solid, ball
+from rigfarm.model import Array, Floats, rotation_about
 
 SMALLEST, LARGEST = 0.012, 0.4
 """Metres across."""
@@ -194,8 +194,9 @@ def _stands(sighting: Sighting) -> bool:
 
 def _fragment(solid: Solid, other: Solid) -> bool:
     """Whether it stands in a larger one, so that it is a part or a shadow which that one's outline missed."""
-    reach = other.size[:2].min() / 2 + solid.size[:2].min() / 4
-    return bool(solid.size.prod() < other.size.prod() and np.linalg.norm(solid.foot - other.foot) < reach)
+    reach = other.size[:2] / 2 + solid.size[:2].min() / 4
+    away = ((solid.foot - other.foot) @ rotation_about((0, 0, 1), other.guess[YAW]))[:2]
+    return bool(solid.size.prod() < other.size.prod() and np.linalg.norm(away / reach) < 1)
 
 
 def _on_top(witness: Witness, solid: Solid) -> bool:

@@ -116,7 +116,7 @@ def _table(
     table, in_view = assume_table(rig, fixed, survey.room.height)
     table = table.but(provenance={**table.provenance, "height": origin, "friction": FRICTION})
     table = with_extent(table, [each for each in survey.surfaces if each.view.camera.fixed], survey.room)
-    table = clear_of(table, bases, room.reach, survey.places[:, :2].mean(axis=0))
+    table = clear_of(table, rig, survey.places[:, :2].mean(axis=0))
     return survey, table, list(_warnings(table, level, in_view or not fixed))
 
 

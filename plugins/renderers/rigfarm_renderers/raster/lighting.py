@@ -27,10 +27,13 @@ UNSHADOWED = 0.55
 """About how much of a robot that faces the key light is reached by it."""
 
 
-def make_lamps(stage: Stage, shadows: Shadows) -> Lamps:
-    """The light. Its maps are those that `shadows` draws into."""
+def make_lamps(stage: Stage, shadows: Shadows, grade: Grade) -> Lamps:
+    """The light, for one camera. Its maps are those that `shadows` draws into."""
     lighting = stage.appearance.lighting
-    table = to_linear(stage.appearance.table.mean_color) * stage.level_light
+    # A photographed table throws back more light than its colour says, if the camera shows white as grey.
+    color = to_linear(stage.appearance.table.mean_color)
+    table = color * min(np.mean(grade.scenery) / max(np.mean(grade.gain), 0.01), 1 / max(color.max(), 0.01))
+    table *= stage.level_light
     return Lamps(
         key=floats(stage.direction(lighting.key), lighting.key.strength, lighting.key.softness / 3),
         fill=floats(stage.direction(lighting.fill), lighting.fill.strength, FILL_SOFTNESS / 3),

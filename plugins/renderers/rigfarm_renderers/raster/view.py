@@ -44,19 +44,17 @@ class View:
         rows, columns = self._tiles.touched.shape
         self._canvas = aligned((4 * rows, 4 * columns), np.int32)
         self._pixels = self._canvas
-        self._lamps, self._top = (
-            make_lamps(stage, shadows),
-            make_top(stage, self._tiles, appearance.grades.get(name, Grade())),
-        )
+        grade = appearance.grades.get(name, Grade())
+        self._lamps, self._top = make_lamps(stage, shadows, grade), make_top(stage, self._tiles, grade)
         self._materials, self._retouch = stage.materials, Retouch(stage.rollout, appearance, name)
         if name in appearance.grades:
             backwards = -self._path[0, :3, 2]
-            self._materials = graded(stage, self._lamps, appearance.grades[name], backwards)
+            self._materials = graded(stage, self._lamps, grade, backwards)
         table = stage.rollout.model.rig.table
         self._photograph = _padded(packed(backdrop(table, appearance, name))) if name in appearance.plates else None
         self._pixel_size = (COARSENESS if self._photograph is None else COARSENESS_IN_PHOTOGRAPH) / self._focal
         centre = np.array([self._pinhole.width - 1, self._pinhole.height - 1]) / 2
-        vignette = floats(centre, VIGNETTE / (centre @ centre) if self._photograph is None else 0)
+        vignette = floats(centre, 0 if name in appearance.plates or appearance.top else VIGNETTE / (centre @ centre))
         self._eyes = [Eye(*each, np.float32(self._focal), vignette) for each in _eyes(self._pinhole, self._path)]
         self._still = self._still_layer() if self._camera.fixed else NO_LAYER
         self._roles = stage.roles(FRAME if self._camera.fixed else ROOM, model=True)
