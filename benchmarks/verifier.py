@@ -34,7 +34,7 @@ SETS = {
     ],
     "measured": [
         ("stack-cups", "piper-dual", 2),
-        ("stack-cups", "yam-dual", 2),
+        ("stack-cups", "yam-dual", 1),
         ("water-flowers", "tianji-sharpa", 2),
         ("water-flowers", "yam-dual", 1),
         ("fold-towel", "yam-dual", 1),

@@ -13,7 +13,7 @@ from rigfarm.farm.records import ROLLOUT, Checkpoint, Footage, Outcome, timed
 from rigfarm.model import Array, Failure, Rollout, attempt_seed, pack
 from rigfarm.optics import Appearance, Picture, backdrop, draw_appearance
 from rigfarm.protocols import Chunked, Renderer, Respondent
-from rigfarm.verify.pixels import Finding, Inspection
+from rigfarm.verify.pixels import Finding
 from rigfarm.verify.review import Review, review
 
 if TYPE_CHECKING:
@@ -52,7 +52,6 @@ class _Filming:
             )
             seed = attempt_seed(job.origin.look_seed, record.index) if job.origin else record.seed
             self.appearance = draw_appearance(job.look, job.sized(self.rollout.model), job.scene, seed)
-        self._on = False
         self._videos: dict[str, Video] = {}
         self._failures: dict[Checkpoint, list[Failure]] = {}
         self._findings: tuple[Finding, ...] = ()
@@ -61,7 +60,6 @@ class _Filming:
 
     def in_chunks(self, renderer: Chunked) -> None:
         """Draw the faulty chunks again until none is left, or one has had all its tries."""
-        self._on = True
         with ExitStack() as stack:
             with timed(self._seconds, "render"):
                 take = stack.enter_context(renderer.take(self.rollout, self.appearance))
@@ -82,7 +80,7 @@ class _Filming:
             self._videos = encode_clip(frames, self.appearance.cameras, rig.rate, rig.dataset.codec)
         files = {name: video.content for name, video in self._videos.items()}
         with timed(self._seconds, "verify"):
-            inspection = self._inspector.inspect(files) if self._on else Inspection()
+            inspection = self._inspector.inspect(files)
         self._failures, self._findings = {"verify": inspection.failures[:MOST_FAILURES]}, inspection.findings
         if self._reviewer and inspection.verdict == "pass":
             self._review(self._reviewer, files)

@@ -152,7 +152,8 @@ def find_spills(points: Array, labels: Array, pixels: Array, counts: Array) -> N
             for distance in range(SPILL_REACH):
                 y, x = point[1] + round(distance * down), point[2] + round(distance * across)
                 covered += contrast * (pixels[y, x, channel] - outer - contrast * (labels[y, x] == point[0]))
-        if square > CONTRAST * CONTRAST:
+        # A piece of the colour of its shadow would seem to go on in it.
+        if square > CONTRAST**2 and _strangeness(pixels[inner_y, inner_x], pixels[outer_y, outer_x], 0.0, 1.0) > 1:
             counts[point[0], 0] += 1
             counts[point[0], 1] += covered > SPILL * square
 
