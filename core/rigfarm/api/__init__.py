@@ -5,11 +5,13 @@ in its result. Notices go to the `rigfarm` logger. Importing this module is quic
 """
 
 from rigfarm.api.arguments import Where, installed
+from rigfarm.api.authoring import author
 from rigfarm.api.calibrating import calibrate
 from rigfarm.api.comparing import compare
 from rigfarm.api.converting import ConvertResult, convert
 from rigfarm.api.exporting import export
 from rigfarm.api.farming import render, run, verify
+from rigfarm.api.making import make
 from rigfarm.api.requests import answer_request, read_request, wait_for_requests
 from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
 from rigfarm.api.tools import ToolInfo, add_tool, equip_task, list_tools, remove_tool
@@ -36,6 +38,7 @@ __all__ = [
     "Where",
     "add_tool",
     "answer_request",
+    "author",
     "calibrate",
     "check_rig",
     "compare",
@@ -46,6 +49,7 @@ __all__ = [
     "fetch_meshes",
     "list_installed",
     "list_tools",
+    "make",
     "new_rig",
     "read_request",
     "remove_tool",

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigfarm.api.arguments import Where, installed, name_or_path
+from rigfarm.api.authoring import AGENT_FOLDER, ROUNDS, terms_of
+from rigfarm.errors import InputError
 
 if TYPE_CHECKING:
     from rigfarm.ground import Calibration
@@ -18,16 +20,27 @@ def calibrate(
     source: str | None = None,
     episodes: Sequence[int] = (),
     segmenter: bool = True,
+    agent: str | None = None,
+    budget: float | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> "Calibration":
     """Fit a recording's cameras, robots and table, and write the scene into `out`. A poor fit is written too.
 
     Without `episodes`, the first is used. `segmenter` allows SAM 2 a second try at a camera that is not found.
+    An `agent` then names and corrects the objects, for at most `budget` US dollars.
     """
+    if agent is None and budget is not None:
+        raise InputError("--budget: it is for --agent, without which nothing is paid for.")
+    terms = None if agent is None else terms_of(agent, Path(out) / AGENT_FOLDER, budget, ROUNDS, progress)
     from rigfarm import ground
     from rigfarm.recordings import source_of
 
     registry, path = installed(), Path(recording)
     the_rig, reader = registry.rig(name_or_path(rig)), source_of(registry.sources, path, source)
     read = [reader.read(path, the_rig, episode) for episode in dict.fromkeys(episodes) or [None]]
-    return ground.calibrate(read, the_rig, Path(out), progress, segmenter=segmenter)
+    calibration = ground.calibrate(read, the_rig, Path(out), progress, segmenter=segmenter)
+    if terms is None:
+        return calibration
+    from rigfarm.author.grounding import grounded
+
+    return calibration.but(scene=grounded(the_rig, ground.load_scene(Path(out)), Path(out), terms))

@@ -13,14 +13,19 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.5
 
 
-def wait_for_requests(folder: Where, *, timeout: float = 600.0) -> list[str]:
-    """The ids of the unanswered requests, oldest first, as soon as there is one. The folder need not exist yet."""
+def wait_for_requests(folder: Where, *, timeout: float = 600.0, role: str | None = None) -> list[str]:
+    """The ids of the unanswered requests, oldest first, as soon as there is one. The folder need not exist yet.
+
+    An id begins with the role that is asked, such as `expert`. With `role`, the others are passed over.
+    """
     if not timeout >= 0:
         raise InputError(f"--timeout: expected seconds, from 0 up, not {timeout}.")
     exchange, deadline = _exchange(folder), time.monotonic() + timeout
-    while not (names := exchange.unanswered()) and (left := deadline - time.monotonic()) > 0:
+    while True:
+        names = [name for name in exchange.unanswered() if role in (None, name.rpartition("-")[0])]
+        if names or (left := deadline - time.monotonic()) <= 0:
+            return names
         time.sleep(min(POLL_SECONDS, left))
-    return names
 
 
 def read_request(folder: Where, request: str | None = None) -> dict[str, Any]:

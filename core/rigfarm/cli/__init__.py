@@ -9,11 +9,13 @@ import typer
 
 from rigfarm.cli import (
     agent,
+    author,
     calibrate,
     compare,
     convert,
     export,
     installation,
+    make,
     meshes,
     output,
     render,
@@ -29,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for group in (run, render, verify, compare, calibrate, convert, export, installation):
+for group in (make, author, run, render, verify, compare, calibrate, convert, export, installation):
     app.add_typer(group.app)
 app.add_typer(rig.app, name="rig")
 app.add_typer(agent.app, name="agent")

@@ -23,10 +23,11 @@ Folder = Annotated[Path, Argument(metavar="DIR", help="The folder that holds req
 def wait(
     folder: Folder,
     timeout: Annotated[float, Option(metavar="SECONDS", help="Then the status is 1. With 0, only look.")] = 600,
+    role: Annotated[str | None, Option(metavar="NAME", help="Only the ids that begin with this role.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Wait until a request is unanswered, and print the ids of all that are, oldest first."""
-    names = api.wait_for_requests(folder, timeout=timeout)
+    names = api.wait_for_requests(folder, timeout=timeout, role=role)
     if json:
         output.say_json({"requests": names})
     elif names:

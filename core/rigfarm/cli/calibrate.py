@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from rigfarm import api
 from rigfarm.cli import output
+from rigfarm.cli.author import BudgetOption
 from rigfarm.cli.output import JsonFlag, RigOption
 
 app = typer.Typer()
@@ -21,11 +22,23 @@ def calibrate(
     source: Annotated[str | None, Option(metavar="NAME", help="The reader; by default the one that fits.")] = None,
     episode: Annotated[list[int] | None, Option(metavar="K", help="An episode to use; may be repeated.")] = None,
     segmenter: Annotated[bool, Option(help="Let SAM 2 try again where a camera is not found.")] = True,
+    agent: Annotated[
+        str | None, Option(metavar="A", help="Who names and corrects the objects: claude or files.")
+    ] = None,
+    budget: BudgetOption = None,
     json: JsonFlag = False,
 ) -> int:
     """Find a real workcell's cameras, table and objects from a recording of its robot."""
     result = api.calibrate(
-        recording, rig=rig, out=out, source=source, episodes=episode or (), segmenter=segmenter, progress=output.tell
+        recording,
+        rig=rig,
+        out=out,
+        source=source,
+        episodes=episode or (),
+        segmenter=segmenter,
+        agent=agent,
+        budget=budget,
+        progress=output.tell,
     )
     if json:
         output.say_json(result.model_dump(mode="json", exclude={"scene"}) | {"scene": out})

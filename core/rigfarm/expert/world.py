@@ -8,6 +8,7 @@ from rigfarm.expert.messages import Together
 from rigfarm.expert.requests import Request, Skill
 from rigfarm.expert.skills.carrying import Carrying, Wait
 from rigfarm.expert.skills.folding import Folding
+from rigfarm.expert.skills.sliding import Sliding
 from rigfarm.expert.skills.wielding import Wielding
 from rigfarm.expert.skills.working import Working
 from rigfarm.expert.views import Present, Thing
@@ -16,7 +17,7 @@ Plan = Iterator[Request]
 """What `solve` returns. Each request has been carried out by the time that its `yield` returns."""
 
 
-class Arm(Carrying, Working, Wielding, Folding):
+class Arm(Carrying, Working, Wielding, Folding, Sliding):
     """An arm. Its methods make requests, and nothing happens until they are yielded."""
 
 

@@ -11,6 +11,8 @@ from rigfarm.errors import InputError
 
 SCRATCH = ".partial"
 LOCK = ".lock"
+MAKE_FILE, MAKE_SCENE, MAKE_TASK = "make.json", "scene", "task"
+"""What `rigfarm make` puts in a farm before its run."""
 _NOT_CONTENT = {SCRATCH, LOCK, ".DS_Store", "lost+found"}
 
 
@@ -28,7 +30,8 @@ def require_writable(out: Path) -> None:
 
 def require_empty(out: Path) -> None:
     """Refuse a folder that holds anything but the leavings of a run that was killed as it began."""
-    names = sorted({path.name for path in out.iterdir()} - _NOT_CONTENT) if out.is_dir() else []
+    made = {MAKE_FILE, MAKE_SCENE, MAKE_TASK, "agent"} if (out / MAKE_FILE).is_file() else set()
+    names = sorted({path.name for path in out.iterdir()} - _NOT_CONTENT - made) if out.is_dir() else []
     if names:
         shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
         raise InputError(f"--out: {out} holds other files ({shown}). Give a new or an empty folder.")

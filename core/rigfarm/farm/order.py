@@ -1,8 +1,10 @@
 """From the names and paths that a user gives to a Job, refusing what could only fail later."""
 
+import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
+from rigfarm.author.certify.certificate import changes_since
 from rigfarm.errors import InputError, RigfarmError, suggest
 from rigfarm.farm.job import MOST_REDRAWS, File, Job
 from rigfarm.model import EpisodeModel, Rig, Scene, Task, attempt_seed, validate
@@ -12,6 +14,8 @@ from rigfarm.protocols import Chunked, Commission, Configurable
 from rigfarm.registry import Registry
 from rigfarm.simulate import load_task
 from rigfarm.simulate.binding import bound
+
+log = logging.getLogger(__name__)
 
 NO_RENDERER = "none"
 _SMALLEST_SIDE = 16
@@ -34,9 +38,12 @@ def order_job(
 ) -> Job:
     """The job that the options of `rigfarm run` describe. Raises `InputError` for any that cannot be used."""
     check_numbers(size, seed)
-    the_task = load_task(registry.task_path(task))
+    the_task = load_task(folder := registry.task_path(task))
     the_rig = registry.rig(rig)
     the_scene = read_scene(scene) if scene else None
+    simulator = registry.simulators[the_rig.defaults.simulator if simulator is None else simulator].name
+    for sentence in changes_since(folder, the_task, the_rig, the_scene, simulator):
+        log.warning("%s", sentence)
     if instruction is not None:
         the_task = reworded(the_task, instruction)
     if bindings or instruction is not None:
@@ -47,7 +54,7 @@ def order_job(
         rig=the_rig,
         scene=the_scene,
         task=the_task,
-        simulator=registry.simulators[the_rig.defaults.simulator if simulator is None else simulator].name,
+        simulator=simulator,
         renderer=renderer,
         look=the_look if renderer else None,
         size=size,

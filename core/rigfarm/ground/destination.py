@@ -13,6 +13,8 @@ from rigfarm.ground.scene_file import MAX_SCENE_BYTES, PICTURE_FOLDERS, SCENE_FI
 from rigfarm.model import read_text
 
 REPORT_FILE = "report.html"
+AGENT_FOLDER = "agent"
+"""What a grounder was asked and answered. It outlives the scene, so that the same answer is not paid for again."""
 FOLDERS = ("overlays", *PICTURE_FOLDERS)
 FILE_BROWSER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -40,6 +42,7 @@ def check_destination(out: Path) -> None:
 
 def _stranger(folder: Path) -> Path | None:
     entries = sorted(each for each in folder.iterdir() if each.name not in FILE_BROWSER_LITTER)
+    entries = [each for each in entries if not (each.name == AGENT_FOLDER and each.is_dir())]
     if entries and not _is_scene(folder / SCENE_FILE):
         return entries[0]
     for entry in entries:
@@ -74,6 +77,8 @@ def replacing(out: Path) -> Iterator[Path]:
         if target.exists():
             target.rename(earlier)
         partial.rename(target)
+        if (earlier / AGENT_FOLDER).is_dir():
+            (earlier / AGENT_FOLDER).rename(target / AGENT_FOLDER)
     except OSError as error:
         raise RigfarmError(f"{out}: the scene could not be written: {error.strerror}.") from error
     finally:

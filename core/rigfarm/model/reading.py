@@ -74,8 +74,13 @@ _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML (or JSON) file that holds keys and values."""
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), path)
+
+
+def parse_yaml(text: str, path: Path | str) -> dict[str, Any]:
+    """The text of such a file."""
     try:
-        content = yaml.load(read_text(path, MAX_YAML_BYTES), _Loader)
+        content = yaml.load(text, _Loader)
     except RecursionError:
         raise InputError(f"{path}: more than {MAX_YAML_DEPTH} levels deep or {MAX_YAML_NODES} values long.") from None
     except yaml.MarkedYAMLError as error:

@@ -47,6 +47,8 @@ class Correspondent:
     exchange: Exchange
     timeout: float
     price: None = None
+    billed = False
+    """Rigfarm pays nothing for an answer, and one that comes after a kill is kept."""
 
     def reply(self, conversation: Conversation) -> Reply:
         """The answer, which may have been given before. An unusable one may still be mended, or be half written."""

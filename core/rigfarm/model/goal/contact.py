@@ -84,17 +84,25 @@ class Touched(Predicate):
 class Event(Data):
     """A moment in an episode."""
 
-    event: Literal["taken", "released", "touched"]
+    event: Literal["taken", "released", "touched", "opened", "shut"]
+    """A part is `opened`, or pressed, when it passes half its travel, and `shut` when it is back within a tenth."""
     object: Name | None = None
     """Without one, the predicate's."""
     part: str | None = None
     by: Name = ROBOT
     """What touches: an object, `robot` or `table`."""
 
+    @property
+    def moves(self) -> bool:
+        """Whether it is about a part's joint."""
+        return self.event in ("opened", "shut")
+
     @model_validator(mode="after")
     def _only_touches_say_where(self) -> Self:
-        if self.event != "touched" and (self.part or self.by != ROBOT):
-            raise ValueError("`part` and `by` are for the event `touched`")
+        if self.event != "touched" and self.by != ROBOT:
+            raise ValueError("`by` is for the event `touched`")
+        if self.event != "touched" and bool(self.part) != self.moves:
+            raise ValueError("`part` is needed for the events `opened` and `shut`, and may be given for `touched`")
         return self
 
 
@@ -113,8 +121,10 @@ class InOrder(Predicate):
 
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""
-        found = (
-            _no_part(items[each.object or self.object], each.part, f"events.{index}.part")
-            for index, each in enumerate(self.events)
-        )
-        return next(filter(None, found), None)
+        for index, each in enumerate(self.events):
+            item, field = items[each.object or self.object], f"events.{index}.part"
+            if missing := _no_part(item, each.part, field):
+                return missing
+            if each.moves and each.part and not item.joint_of(each.part):
+                return f'{field}: the {each.part} of "{item.name}" does not move'
+        return None

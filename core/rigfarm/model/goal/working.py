@@ -1,14 +1,13 @@
 """Predicates about the parts of fixtures, and about what is still in hand at the end."""
 
-import math
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat
 
 from rigfarm.errors import suggest
 from rigfarm.model.data import Name
-from rigfarm.model.goal.predicate import Predicate
+from rigfarm.model.goal.predicate import Between, Predicate
 from rigfarm.model.item import Item
 
 
@@ -18,25 +17,10 @@ def _no_part(item: Item, part: str | None) -> str | None:
     return f'part: "{item.name}" has no part "{part}". {suggest(part, item.parts)}'.rstrip(".")
 
 
-class Position(Predicate):
+class Position(Between):
     """A range of a part's joint, in metres or radians."""
 
     part: Name
-    at_least: float | None = None
-    at_most: float | None = None
-
-    @model_validator(mode="after")
-    def _a_range(self) -> Self:
-        if self.at_least is None and self.at_most is None:
-            raise ValueError("give `at_least`, `at_most` or both")
-        if self.bounds[0] > self.bounds[1]:
-            raise ValueError("`at_least` must not be above `at_most`")
-        return self
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """The lowest and the highest position."""
-        return -math.inf if self.at_least is None else self.at_least, math.inf if self.at_most is None else self.at_most
 
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""

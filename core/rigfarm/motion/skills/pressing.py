@@ -36,8 +36,8 @@ def press(request: Press, stage: Stage) -> Iterator[list[Leg]]:
     check_empty(stage, request)
     down, spot = stage.pose_of(link.name)[:3, :3] @ link.joint.axis, stage.part(request.object, request.part)[:3, 3]
     depth = GAP + link.joint.upper - stage.joints[link.joint.name] + OVERDRIVE
-    fingers, points, along = _pointer(stage, name)
-    poses = [_poised(rotation, points, down, spot - GAP * down) for rotation in _rotations(along, down)]
+    fingers, points, along = pointer(stage, name)
+    poses = [poised(rotation, points, down, spot - GAP * down) for rotation in rotations(along, down)]
     trial, touches = stage.copy(), (request.object,)
     for pose in sorted(poses, key=arm.awkwardness):
         if (command := reach(arm, pose, with_fingers(stage, name, arm.home, fingers))) is None:
@@ -56,7 +56,7 @@ def press(request: Press, stage: Stage) -> Iterator[list[Leg]]:
     raise NoPlan("unreachable", f'arm "{name}" cannot bring a fingertip to {link.name}')
 
 
-def _pointer(stage: Stage, name: str) -> tuple[Floats, Floats, Floats]:
+def pointer(stage: Stage, name: str) -> tuple[Floats, Floats, Floats]:
     """The fingers' state for pressing; and in the tool's frame the points of what presses, and the way it points."""
     arm, rig, trial = stage.arms[name].arm, stage.model.rig, stage.copy()
     if arm.hand:
@@ -79,7 +79,7 @@ def _pointer(stage: Stage, name: str) -> tuple[Floats, Floats, Floats]:
     return fingers, np.concatenate(points), along
 
 
-def _rotations(along: Floats, down: Floats) -> Iterator[Floats]:
+def rotations(along: Floats, down: Floats) -> Iterator[Floats]:
     """Of a tool whose `along` points down, or leans from it."""
     from_z, to_z = (Rotation.align_vectors(each, FORWARD)[0].as_matrix() for each in (down, along))
     turns = [rotation_about(FORWARD, angle) for angle in np.arange(TURNS) * 2 * np.pi / TURNS]
@@ -88,7 +88,7 @@ def _rotations(along: Floats, down: Floats) -> Iterator[Floats]:
             yield from (from_z @ bearing @ rotation_about((0, 1, 0), lean) @ turn @ to_z.T for turn in turns)
 
 
-def _poised(rotation: Floats, points: Floats, down: Floats, spot: Floats) -> Floats:
+def poised(rotation: Floats, points: Floats, down: Floats, spot: Floats) -> Floats:
     """The tool's pose with the foremost of its points at a spot."""
     turned = points @ rotation.T
     ahead = turned @ down

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rigfarm.model import TABLE, Array, Failure, apply, invert
+from rigfarm.model import TABLE, Array, Failure, apply, invert, joints_of
 from rigfarm.model.goal.contact import ROBOT, Event, InOrder, Struck, Touched
 from rigfarm.verify.evidence import LIGHTEST_TOUCH, Evidence
 from rigfarm.verify.judgement import evaluate, unless
 
 CHATTER = 0.1
 """Seconds. Contact that breaks for no longer than this has not ended, and a hold that is no longer is none."""
+OPEN, SHUT = 0.5, 0.1
+"""Shares of a part's travel."""
 
 
 def stretches(ticks: Array, rate: int) -> list[range]:
@@ -71,11 +73,25 @@ def _in_order(predicate: InOrder, evidence: Evidence) -> Failure | None:
 def _moments(evidence: Evidence, name: str, event: Event) -> list[int]:
     if event.event == "touched":
         return [touch.start for touch in _touches(evidence, name, event.part, event.by)]
+    if event.moves:
+        return _swings(evidence, name, event)[event.event == "shut" :: 2]
     held, rate = evidence.held(name), evidence.model.rig.rate
     holds = [hold for hold in stretches(held, rate) if len(hold) > CHATTER * rate]
     if event.event == "taken":
         return [hold.start for hold in holds]
     return [hold.stop for hold in holds if hold.stop < len(held) - CHATTER * rate]
+
+
+def _swings(evidence: Evidence, name: str, event: Event) -> list[int]:
+    """The ticks at which a part is opened, shut, opened again and so on."""
+    joint = evidence.model.item(name).joint_of(event.part or "")
+    assert joint, "a goal is checked when its task is read"
+    shares = evidence.rollout.trace.qpos[:, list(joints_of(evidence.model.links)).index(joint.name)] / joint.upper
+    ticks: list[int] = []
+    for tick, share in enumerate(shares):
+        if share < SHUT if len(ticks) % 2 else share > OPEN:
+            ticks.append(tick)
+    return ticks
 
 
 @evaluate.register
@@ -86,7 +102,7 @@ def _struck(predicate: Struck, evidence: Evidence) -> Failure | None:
     if astray.any():
         return Failure(cause="off_target", detail=f"{tool} hit {name} at {astray.argmax() / rate:.2f} s, beside {what}")
     strikes = _touches(evidence, name, predicate.part, tool)
-    contacts = _contacts(evidence, aimed, evidence.links_of(tool))
+    contacts = contacts_between(evidence, aimed, evidence.links_of(tool))
     for index in range(len(strikes)):
         if flaw := _flaw(predicate, evidence, strikes, index, contacts):
             return flaw
@@ -96,7 +112,7 @@ def _struck(predicate: Struck, evidence: Evidence) -> Failure | None:
     return _slip(predicate, evidence, range(max(strikes[0].start - 1, 0), strikes[-1].stop + 1))
 
 
-def _contacts(evidence: Evidence, these: Sequence[str], those: Sequence[str]) -> Array:
+def contacts_between(evidence: Evidence, these: Sequence[str], those: Sequence[str]) -> Array:
     """The rows between two sets of links, with their normals towards `those`."""
     rollout = evidence.rollout
     contacts = rollout.trace.contacts

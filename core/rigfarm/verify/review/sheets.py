@@ -45,12 +45,12 @@ class Sheets:
         for name in self._cameras:
             if name in surroundings:
                 yield TextPart(text=f"Camera {json.dumps(name)}: a photograph of its surroundings.")
-                yield ImagePart.of(_resized(surroundings[name], _fitted(self._cameras[name], LARGE)))
+                yield ImagePart.of(resized(surroundings[name], _fitted(self._cameras[name], LARGE)))
             pairs = self._pairs(name, frames, SMALL)
             for start in range(0, len(frames), PAIRS_A_SHEET):
                 shown = slice(start, start + PAIRS_A_SHEET)
                 yield TextPart(text=f"Camera {json.dumps(name)}, frames {frames[shown]}:")
-                yield ImagePart.of(_grid(pairs[shown], columns=2))
+                yield ImagePart.of(grid(pairs[shown], columns=2))
 
     def closer(self, name: str, frames: Collection[int]) -> Iterator[TextPart | ImagePart]:
         """Large pairs, two to an image."""
@@ -58,7 +58,7 @@ class Sheets:
         pairs = self._pairs(name, steps, LARGE)
         for start in range(0, len(steps), 2):
             yield TextPart(text=f"Camera {json.dumps(name)}, frames {steps[start : start + 2]}:")
-            yield ImagePart.of(_grid(pairs[start : start + 2], columns=1))
+            yield ImagePart.of(grid(pairs[start : start + 2], columns=1))
 
     def _pairs(self, name: str, steps: Sequence[int], box: tuple[int, int]) -> list[Array]:
         size = _fitted(self._cameras[name], box)
@@ -66,8 +66,8 @@ class Sheets:
         camera = self._cameras[name].resized(*(max(16, 2 * side) for side in size))
         pairs = []
         for step, delivered in zip(steps, self._delivered(name, steps, size), strict=True):
-            left = _captioned(_resized(self._plain.draw(camera, step), size), f"frame {step}: simulation")
-            right = _captioned(delivered, f"frame {step}: video")
+            left = captioned(resized(self._plain.draw(camera, step), size), f"frame {step}: simulation")
+            right = captioned(delivered, f"frame {step}: video")
             pairs.append(np.hstack([left, np.zeros((len(left), GAP, 3), np.uint8), right]))
         return pairs
 
@@ -80,7 +80,7 @@ class Sheets:
             with io.BytesIO(video) if isinstance(video, bytes) else video.open("rb") as file, av.open(file, "r") as mp4:
                 for count, frame in enumerate(mp4.decode(video=0), 1):
                     if count - 1 in steps:
-                        pictures.append(_resized(frame.to_ndarray(format="rgb24"), size))
+                        pictures.append(resized(frame.to_ndarray(format="rgb24"), size))
         except (av.FFmpegError, OSError, IndexError) as error:
             raise UnreadableVideoError(f'The video of "{name}" cannot be read: {error}.') from error
         if count != self._rollout.steps:
@@ -93,17 +93,19 @@ def _fitted(camera: Camera, box: tuple[int, int]) -> tuple[int, int]:
     return max(1, round(camera.width * scale)), max(1, round(camera.height * scale))
 
 
-def _resized(pixels: Array, size: tuple[int, int]) -> Array:
+def resized(pixels: Array, size: tuple[int, int]) -> Array:
+    """To a width and a height."""
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_CUBIC)
 
 
-def _captioned(pixels: Array, text: str) -> Array:
+def captioned(pixels: Array, text: str) -> Array:
+    """Under a strip that holds a line of ASCII."""
     strip = np.zeros((CAPTION, pixels.shape[1], 3), np.uint8)
     cv2.putText(strip, text, (4, CAPTION - 6), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 255), 1, cv2.LINE_AA)
     return np.vstack([strip, pixels])
 
 
-def _grid(pairs: Sequence[Array], columns: int) -> Array:
+def grid(pairs: Sequence[Array], columns: int) -> Array:
     """In reading order, with a wide white gutter so that no picture is taken for its neighbour's partner."""
     height, width = pairs[0].shape[0] + GUTTER // 2, pairs[0].shape[1] + GUTTER
     shape = (math.ceil(len(pairs) / columns) * height - GUTTER // 2, columns * width - GUTTER, 3)

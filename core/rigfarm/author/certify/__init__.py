@@ -1,0 +1,1 @@
+"""The checks that a written task must pass. None takes an agent's word."""
