@@ -43,15 +43,13 @@ def test_jacobians_agree_with_finite_differences(piper_dual, seed):
     before, free = projected(placement, values), np.ones(len(values), bool)
     marks = Marks(CAMERA, placement, frames, np.column_stack([before, normals, parts, np.full(count, 2)]))
     moved = [stepped(placement, step, pivot) for step in NUDGE * np.eye(OF_CAMERA)]
-    assert marks.camera_jacobian(pivot).T == pytest.approx(
-        np.array([slope(projected(p, values)) for p in moved]), abs=0.05
-    )
-    numeric = np.array([slope(projected(placement, values + step)) for step in NUDGE * np.eye(len(values))])
-    assert marks.figure_jacobian(figure, figure.posed(values), figure.rates(values, free)).T == pytest.approx(
-        numeric, abs=0.5
-    )
+    numeric = [slope(projected(each, values)) for each in moved]
+    np.testing.assert_allclose(marks.camera_jacobian(pivot).T, numeric, atol=0.05)
+    numeric = [slope(projected(placement, values + step)) for step in NUDGE * np.eye(len(values))]
+    analytic = marks.figure_jacobian(figure, figure.posed(values), figure.rates(values, free))
+    np.testing.assert_allclose(analytic.T, numeric, atol=0.5)
     shifts = [(invert(placement.world_from_camera) @ each.world_from_camera)[:3, 3] / NUDGE for each in moved]
-    assert travel(pivot).T == pytest.approx(np.array(shifts), abs=1e-3)
+    np.testing.assert_allclose(travel(pivot).T, shifts, atol=1e-3)
 
 
 def test_a_corrected_rig_stands_as_the_real_one_and_is_labelled_in_its_readings(piper_dual):

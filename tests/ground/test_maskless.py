@@ -73,7 +73,7 @@ def test_a_camera_its_lens_a_joint_s_zero_and_the_lag_are_found(piper, one_arm, 
     assert found.K[0][0] == pytest.approx(300, rel=0.02) and found.provenance["K"].label == "fitted"
     assert corrections.lag == pytest.approx(0.06, abs=0.005)
     assert corrections.joint_offsets == {"arm/joint3": pytest.approx(0.05, abs=0.01)}
-    assert "joint_offsets.arm/joint1" not in corrections.provenance
+    assert corrections.provenance["joint_offsets.arm/joint1"].label == "assumed"
     assert not result.good and "dark" not in scene.cameras
     assert any('"dark" is left out: its pictures are black' in message for message in result.messages)
     page = result.report.read_text(encoding="utf-8")

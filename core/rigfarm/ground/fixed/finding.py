@@ -40,7 +40,7 @@ class Finder:
             self.say(f"{name}: searching from every side")
             self._keep(name, self.locator(name).locate(self.guess, ATTEMPTS[:1]))
         self._mount()
-        for name in [name for name in self._doubtful() if not self._followed(name)]:
+        for name in self._doubtful():
             self.say(f"{name}: searching further")
             self._keep(name, self.locator(name).locate(self.guess, ATTEMPTS[1:], self.candidates[name]))
         for name in self._doubtful():
@@ -65,7 +65,7 @@ class Finder:
         return Locator(self.figure, self.footage[name])
 
     def _doubtful(self) -> list[str]:
-        return [name for name in self.footage if self.agreement(name) < CONVINCING]
+        return [name for name in self.footage if self.agreement(name) < CONVINCING and not self._followed(name)]
 
     def _followed(self, name: str) -> bool:
         """Whether so many trails go with the joints, and so many edges agree, that no other place could be right."""

@@ -15,13 +15,18 @@ from rigfarm.model import Corrections, Pose, Provenance, SceneCamera
 
 DETERMINED = 0.45
 """An unknown is determined if the recording narrows it to this share of what was thought before."""
+WIDEST = 0.08
+"""What was thought before counts as no more than this, so that a wild guess is not determined by a rough one."""
 TO_RECORD = {
     "lag": "move the arm briskly to and fro in a fixed camera's view",
-    "offset": "turn each of them through much of its range, with the whole arm in a fixed camera's view",
+    "offset": "turn each such joint through much of its range, with the whole arm in a fixed camera's view",
     "base": "move both arms about, with one fixed camera seeing both",
     "mount": "turn the wrist, and open and close the gripper, near a fixed camera",
 }
 GIVEN = Provenance(label="measured", note="Given with the recording.")
+ANCHOR = Provenance(
+    label="assumed", note="No picture tells it from a move of the whole world, so the world is measured from it."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,13 +97,14 @@ def corrections_of(fit: Fit) -> tuple[Corrections, list[str]]:
         if unknown.kind != "width":
             groups.setdefault(_key(unknown), []).append(index)
     provenance = {key: _origin(fit, indices) for key, indices in groups.items()}
+    first = next(arm for arm in figure.rig.arms if arm.name in figure.recordings[0].arms)
     changed = [unknown for unknown, value in zip(figure.unknowns, values, strict=True) if value]
     moved = {unknown.target for unknown in changed if unknown.kind in ("base", "mount")}
     corrections = Corrections(
         joint_offsets={u.target: round(values[figure.unknowns.index(u)], 5) for u in changed if u.kind == "offset"},
         poses={k.name: Pose.of(figure.parent_from(k, values)) for k in figure.rig.links if k.name in moved},
         lag=round(float(values[figure.which("lag")].sum().clip(-2, 2)), 4),
-        provenance=provenance,
+        provenance={f"joint_offsets.{first.joints[0]}": ANCHOR} | provenance,
     )
     return corrections, [*_changes(fit, groups, provenance), *_gaps(fit, groups, provenance)]
 
@@ -114,7 +120,7 @@ def _origin(fit: Fit, indices: Sequence[int]) -> Provenance:
     units = {
         unit: [i for i, u in enumerate(unknowns) if u.unit == unit] for unit in dict.fromkeys(u.unit for u in unknowns)
     }
-    determined = all(deviations[own].max() < DETERMINED * spreads[own].max() for own in units.values())
+    determined = all(deviations[own].max() < DETERMINED * min(spreads[own].max(), WIDEST) for own in units.values())
     # What a poor fit made of the robots is in its cameras' poses, and may be as wrong.
     doubted = bool(fit.open.terms) and all(any(faults_of(fit.cameras[name], True)) for name in fit.open.terms)
     if (determined or (np.abs(values) > 3 * deviations).any()) and not (doubted or fit.swapped):
@@ -122,7 +128,7 @@ def _origin(fit: Fit, indices: Sequence[int]) -> Provenance:
         note = "With the cameras." if values.any() else "No different from the rig's, as far as the pictures show."
         uncertainty = {unit: round(float(doubts[own].max()), 4) for unit, own in units.items()}
         return Provenance(label="fitted", note=note, uncertainty=uncertainty)
-    advice = f"To have it fitted, {TO_RECORD[unknowns[0].kind].replace('each of them', 'this joint')}."
+    advice = f"To have it fitted, {TO_RECORD[unknowns[0].kind].replace('each such', 'this')}."
     guessed = unknowns[0].kind == "offset" and fit.figure.recordings[0].arms[unknowns[0].arm].guessed
     if guessed or (values.any() and unknowns[0].kind != "lag"):
         return Provenance(label="unknown", note=f"A best guess. {advice}")
@@ -151,7 +157,7 @@ def _changes(fit: Fit, groups: dict[str, list[int]], provenance: dict[str, Prove
 def _gaps(fit: Fit, groups: dict[str, list[int]], provenance: dict[str, Provenance]) -> Iterator[str]:
     nouns = {
         "lag": "the lag of the pictures",
-        "offset": "the zeros of ",
+        "offset": "the zero of ",
         "base": "the base of ",
         "mount": "the mount of ",
     }
@@ -162,6 +168,7 @@ def _gaps(fit: Fit, groups: dict[str, list[int]], provenance: dict[str, Provenan
     if guessed := [name for name, arm in fit.figure.recordings[0].arms.items() if arm.guessed]:
         yield (
             f"The readings of {listed(guessed)} come with no motor calibration, so their zeros were guessed. "
+            "Pictures do not determine those of the grippers, or of the first arm's first joint. "
             "Give the calibration files to `rigfarm rig new --motor-calibration`."
         )
 

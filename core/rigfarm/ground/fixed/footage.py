@@ -99,6 +99,12 @@ class Footage:
         other.trails = self.trails and replace(self.trails, figure=course)
         return other
 
+    def without_trails(self) -> Self:
+        """For a fit to the edges alone."""
+        other = copy.copy(self)
+        other.trails = None
+        return other
+
     def as_masks(self, masks: Array) -> Self:
         """As if masks had been recorded, for the first moments only."""
         other = copy.copy(self)

@@ -10,6 +10,7 @@ from rigfarm.ground.fixed.bundle import HELD, PINNED, Guess, Solution, View, adj
 from rigfarm.ground.fixed.consensus import believed
 from rigfarm.ground.fixed.figure import Figure
 from rigfarm.ground.fixed.footage import Footage
+from rigfarm.ground.fixed.locate import Locator
 from rigfarm.ground.fixed.merit import silhouettes
 from rigfarm.model import Array, Floats
 
@@ -17,6 +18,8 @@ SIGNIFICANT = 3.0
 """A correction is kept if it is so many standard deviations from none."""
 DOUBTED_FOCAL = 0.3
 MEDIUM_FRAMES = 16
+MISLED = 0.04
+"""The merit that a camera must gain without its trails for them to be left out."""
 FEWEST_POSES = 6
 """With fewer, one still that was taken a little early would pass for a joint's offset."""
 
@@ -37,8 +40,9 @@ class Joint:
 def fit_together(figure: Figure, guess: Guess, footage: Sequence[Footage], robots: bool) -> Joint:
     """Without `robots`, the figure's unknowns stay as they are."""
     free = np.full(len(guess.values), robots)
-    views = {each.name: each.view(each.medium, believed(figure, guess, each)[:MEDIUM_FRAMES]) for each in footage}
-    guess = adjust(figure, guess, views, 8, free=free, loose=0.7).guess
+    guess = _settled(figure, guess, footage, free, 8)
+    if any(each.trails for each in footage):
+        guess, footage = _without_misleading_trails(figure, guess, footage, free)
     views = {each.name: _fine_view(figure, guess, each) for each in footage}
     opened = adjust(figure, guess, views, 9, free=free, edges=200, loose=0.7)
     few = len({frame for view in views.values() for frame in view.frames}) < FEWEST_POSES
@@ -55,6 +59,26 @@ def by_hints(figure: Figure) -> Joint:
     nothing = np.zeros(len(covariance))
     opened = Solution(Guess({}, covariance @ figure.hinted[1], nothing), {}, covariance)
     return Joint(opened, Solution(Guess({}, _needless(figure, opened, nothing > 0)[1], nothing)), None, {})
+
+
+def _settled(figure: Figure, guess: Guess, footage: Sequence[Footage], free: Array, steps: int) -> Guess:
+    views = {each.name: each.view(each.medium, believed(figure, guess, each)[:MEDIUM_FRAMES]) for each in footage}
+    return adjust(figure, guess, views, steps, free=free, loose=0.7).guess
+
+
+def _without_misleading_trails(
+    figure: Figure, guess: Guess, footage: Sequence[Footage], free: Array
+) -> tuple[Guess, Sequence[Footage]]:
+    """Points on a cable, or on what swings in the gripper, nearly follow a limb and can hold a camera astray."""
+    bare = [each.without_trails() for each in footage]
+    by_edges = _settled(figure, guess, bare, free, 14)
+
+    def gain(each: Footage) -> float:
+        after, before = (Locator(figure, each).judged(one, each.medium).merit for one in (by_edges, guess))
+        return after - before
+
+    kept = [other if gain(each) > MISLED else each for each, other in zip(footage, bare, strict=True)]
+    return (guess, footage) if kept == list(footage) else (_settled(figure, by_edges, kept, free, 8), kept)
 
 
 def _needless(figure: Figure, opened: Solution, barred: Array) -> tuple[Array, Floats]:

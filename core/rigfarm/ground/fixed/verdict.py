@@ -8,6 +8,8 @@ from rigfarm.ground.fixed.search import apart
 from rigfarm.ground.fixed.testimony import Testimony
 
 MIN_IOU, MIN_AGREEMENT, MIN_ARM, MIN_EXPLAINED = 0.82, 0.62, 0.5, 0.1
+NEAR, MIN_FOLLOWED = 0.52, 0.5
+"""Cables and play cost a cheap arm some agreement. This much will do if as many of the followed points bear it out."""
 MIN_STILLS, MIN_AGREEING = 3, 0.65
 MAX_METRES, MAX_RADIANS = 0.018, np.radians(1.5)
 """Standard deviations. Not quite three of the first make 50 mm."""
@@ -41,8 +43,8 @@ def faults_of(seen: Testimony, video: bool) -> Iterator[str]:
             f"Only {agreeing} of {shown} stills agree on a pose. "
             "Take each while the arm is at rest, and check that pictures and joints are in the same order."
         )
-    elif agreeing < MIN_STILLS:
-        yield f"It takes {MIN_STILLS} frames that agree to check a fit, and this one has {agreeing}. {more}"
+    elif shown < MIN_STILLS:
+        yield f"It takes {MIN_STILLS} frames with the robot in view to check a fit, and this one has {shown}. {more}"
     elif not seen.moves:
         yield f"The robot stands in one pose only, so nothing checks the fit. {more}"
     if seen.rival is not None:
@@ -71,12 +73,19 @@ def _misfit(seen: Testimony) -> str:
             f"No pose puts the robot on its masks: the overlap is {iou:.2f}, and {MIN_IOU} is needed. {checks}; "
             "that the masks are white on the whole robot and on nothing else; and that it is not tiny in them."
         )
-    if seen.masked or (seen.agreement >= MIN_AGREEMENT and seen.explained >= MIN_EXPLAINED):
+    near = seen.agreement >= NEAR and seen.explained >= MIN_EXPLAINED
+    if seen.masked or (near and (seen.agreement >= MIN_AGREEMENT or (seen.followed or 0) >= MIN_FOLLOWED)):
         return ""
+    figures = f"{seen.agreement:.0%} of the edges agree ({MIN_AGREEMENT:.0%} are needed)"
+    if near:
+        return (
+            f"The drawn robot is near the real one, but not surely on it: {figures}. Look at the overlays. {checks}. "
+            "It helps to tie back cables, and to record with empty grippers and more of the arm in view."
+        )
     lost = f" A second try with SAM 2's masks was not made, as {seen.segmenter}." if seen.segmenter else ""
     return (
-        f"No pose puts the rig's robot on the one in the pictures: {seen.agreement:.0%} of the edges agree "
-        f"({MIN_AGREEMENT:.0%} are needed), and it accounts for {max(seen.explained, 0):.0%} of what moves. "
+        f"No pose puts the rig's robot on the one in the pictures: {figures}, "
+        f"and it accounts for {max(seen.explained, 0):.0%} of what moves. "
         f"This may be the wrong rig. {checks}; that the camera stood still; and that it sees more of the arm "
         f"than its fingers.{lost}"
     )
