@@ -28,7 +28,8 @@ class View:
         self._is_model = np.array([[prop.role == "model"] for prop in props.all if prop.role != "room"])
         self._backdrop = backdrop(props.table, appearance, name) if name in appearance.plates else None
         self._retouch = Retouch(props.rollout, appearance, name)
-        self._step, self._pixels = 0, np.zeros((0, 0, 3), np.uint8)
+        self._step = 0
+        self._pixels: Array = np.zeros((0, 0, 3), np.uint8)
         self._geometry: tuple[Array, Array] | None = None
 
     def draw(self, step: int) -> None:
@@ -58,7 +59,7 @@ class View:
         model, lit, table = cv2.split(self._colors())
         free = 1 - model * np.float32(1 / 255)
         # Two levels are rounding, which must not darken the photograph.
-        shadow = cv2.subtract(table, lit).astype(np.float32)
+        shadow: Array = cv2.subtract(table, lit).astype(np.float32)
         shadow[shadow <= 2] = 0
         width = max(PENUMBRA * self._lighting.key.softness * self._lens.pinhole.K[0][0], 0.3)
         shadow, weight = (cv2.GaussianBlur(each, (0, 0), width) for each in (shadow, free))

@@ -68,7 +68,7 @@ def _moments(commission: Commission) -> tuple[list[Moment], dict[str, bytes]]:
     if not shows_the_task(scene, model):
         log.warning("The Scene's real frames show objects that the task lacks, so its plates are the references.")
         return [], {}
-    moments, files = [], {}
+    moments, files = [], dict[str, bytes]()
     for index, reference in enumerate(scene.references[:MOST_MOMENTS]):
         names = {
             camera: f"references/{index}-{camera}.png" for camera in model.rig.cameras if camera in reference.images

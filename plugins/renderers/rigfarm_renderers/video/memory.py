@@ -81,7 +81,7 @@ def best_placement(options: list[Placement], device: str, room: int | None, host
 
 def host_memory() -> int:
     """The bytes that are free, within a container's limit."""
-    import psutil
+    import psutil  # type: ignore[import-untyped]
 
     free, group = psutil.virtual_memory().available, Path("/sys/fs/cgroup")
     with suppress(OSError, ValueError, KeyError):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigfarm.model import Camera, EpisodeModel, Floats, Item, triangulate
+from rigfarm.model import Array, Camera, EpisodeModel, Floats, Item, triangulate
 from rigfarm.optics import Appearance
 from rigfarm_renderers.video.canvas import Canvas
 from rigfarm_renderers.video.carrier import color_of
@@ -120,7 +120,7 @@ def _among(index: int, count: int, first: str, last: str, unit: str) -> str:
     return "" if count == 1 else first if index == 0 else last if index == count - 1 else "middle"
 
 
-def _whereabouts(across: Floats, visible: Floats) -> str:
+def _whereabouts(across: Floats, visible: Array) -> str:
     """Edges have no colour, so this is what tells like things apart."""
     if visible.mean() < 0.8:
         return " part of the time"

@@ -85,7 +85,8 @@ class VideoTake:
         cameras, chunks = self._brief.cameras, range(len(self._redraws))
         if self._brief.settings.recipe != "full":
             return {name: [np.ones((self._frames, 3))] * len(chunks) for name in cameras}
-        seams, gains = [self._seam(chunk) for chunk in chunks[1:]], {}
+        seams = [self._seam(chunk) for chunk in chunks[1:]]
+        gains: dict[str, list[Floats]] = {}
         for canvas in self._brief.canvases:
             fixed = [name for name in canvas.panels if cameras[name].fixed]
             drifts = [drift_in(self._panels(chunk), fixed) for chunk in chunks]

@@ -109,7 +109,7 @@ def _fill(mesh: Any, triangles: Any) -> None:
         return
     mesh.from_pydata(corners[:, :3].tolist(), [], np.arange(len(corners)).reshape(-1, 3).tolist())
     mesh.polygons.foreach_set("use_smooth", np.ones(len(triangles), bool))
-    mesh.uv_layers.new().data.foreach_set("uv", (corners[:, 6:] * np.float32((1, -1)) + np.float32((0, 1))).ravel())
+    mesh.uv_layers.new().data.foreach_set("uv", (corners[:, 6:] * (1, -1) + (0, 1)).astype(np.float32).ravel())
     engine.set_known(mesh, use_auto_smooth=True)
     mesh.normals_split_custom_set_from_vertices(corners[:, 3:6].tolist())
 

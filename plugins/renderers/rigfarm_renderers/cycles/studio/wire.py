@@ -14,7 +14,7 @@ Message = Mapping[str, Any]
 
 def send(connection: Connection, message: Message) -> None:
     """Raises `OSError` if the other side has gone."""
-    arrays = {key: value for key, value in message.items() if isinstance(value, np.ndarray)}
+    arrays: dict[str, Any] = {key: value for key, value in message.items() if isinstance(value, np.ndarray)}
     rest = json.dumps({key: value for key, value in message.items() if key not in arrays})
     content = io.BytesIO()
     np.savez(content, json=np.frombuffer(rest.encode(), np.uint8), **arrays)
