@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from rigfarm import api
-from rigfarm.farm.comparison.realism import Realism, cropped, evenly, load_features
+from rigfarm.farm.comparison.realism import SHORTER_SIDE, Realism, cropped, evenly, load_features
 from rigfarm.farm.origin import job_in
 from rigfarm.farm.store import Farm
 from rigfarm.model import Rollout, Trace
@@ -26,7 +26,7 @@ from rigfarm.registry import Registry
 TARGET = 0.5
 """The most that the KID of `real` may be of that of `plain`, and of `random`."""
 TASK = Path(__file__).parents[1] / "examples" / "press-buttons"
-OTHER_LOOKS = ("plain", "random", "real+random")
+OTHER_LOOKS = ("plain", "random")
 
 
 def thinned(rollout: Rollout, count: int) -> Rollout:
@@ -38,11 +38,17 @@ def thinned(rollout: Rollout, count: int) -> Rollout:
 
 
 def few_frames(root: Path, recording: Path, real_frames: dict, count: int) -> dict[str, dict[str, float]]:
-    """KID by camera of the same few moments from Cycles and from raster, neither of them encoded."""
+    """KID by camera of the same few moments from Cycles and from raster, unencoded, at the size that KID reads."""
     registry, farm = Registry(), Farm.open(root)
     job, rollout = job_in(farm), thinned(Rollout.load(farm.episode(0)), count)
     realism = Realism(source_of(registry.sources, recording).read(recording, job.rig), real_frames, load_features())
     appearance, found = draw_appearance(job.look, rollout.model, job.scene, 0), {}
+    zooms = {name: SHORTER_SIDE / min(each.width, each.height) for name, each in appearance.cameras.items()}
+    cameras = {
+        name: each.resized(2 * round(each.width * zooms[name] / 2), 2 * round(each.height * zooms[name] / 2))
+        for name, each in appearance.cameras.items()
+    }
+    appearance = appearance.but(cameras=cameras)
     for renderer in ("raster", "cycles"):
         crops = {name: [] for name in appearance.cameras}
         for pictures in registry.renderers[renderer].render(rollout, appearance):
