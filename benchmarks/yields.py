@@ -20,7 +20,7 @@ import numpy as np
 from rigfarm.errors import InputError
 from rigfarm.model import Array, Rig, Rollout, attempt_seed, matrices
 from rigfarm.registry import Registry
-from rigfarm.simulate import LocalExpert, execute, load_task, qualify, resolve
+from rigfarm.simulate import execute, expert_for, load_task, qualify, resolve
 from rigfarm.verify import audit, judge
 
 installed = cache(Registry)
@@ -50,7 +50,8 @@ def attempt(task_name: str, rig_name: str, simulator_name: str, options: argpars
     task, simulator = load_task(installed().task_path(task_name)), installed().simulators[simulator_name]
     model = resolve(rig_named(rig_name), None, task, attempt_seed(options.seed, index))
     began = time.process_time()
-    execution = execute(model, simulator, LocalExpert(task))
+    with expert_for(task) as expert:
+        execution = execute(model, simulator, expert)
     rollout = execution.rollout
     failures = [execution.failure] if execution.failure else judge(task.goal, rollout) + audit(rollout)
     spent = time.process_time() - began

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from rigfarm.errors import InputError
+from rigfarm.errors import InputError, suggest
 from rigfarm.expert.script import TOOLS
 from rigfarm.model import Data, read_text, validate
 from rigfarm.model.families import kinds_of
@@ -74,12 +74,14 @@ def granted(content: Any, origin: Path, grant: Callable[[Wish], Blueprint | None
 
 
 def with_blueprints(content: Any, origin: Path) -> Any:
-    """The same, from the folder's stock. A kind that is not among its tools is left for the caller to refuse."""
+    """The same, from the folder's stock."""
     folder, stock = origin.parent, cache(lambda: read_stock(origin.parent))
 
-    def from_stock(wish: Wish) -> Blueprint | None:
+    def from_stock(wish: Wish) -> Blueprint:
         if not (path := tool_path(folder, wish.tool)).is_file():
-            return None
+            kinds = sorted({*BUILT_IN, *(each.stem for each in path.parent.glob("*.py"))} - {"built"})
+            way_out = f"If it is in your library, run: {_equip(folder)}"
+            raise InputError(f'{origin}: {wish.field}: no kind "{wish.tool}". {suggest(wish.tool, kinds)} {way_out}')
         if blueprint := stock().blueprints.get(wish.key(read_text(path, MAX_TOOL_BYTES))):
             return blueprint
         problem = f"{TOOLS}/{path.name} has not been run with these values, or has changed since"

@@ -21,7 +21,7 @@ SMALLEST, LARGEST = 0.01, 0.8
 DENSITIES = (15, 12_000)
 """Kilograms a cubic metre of material: from foam to lead."""
 LEVEL, JOINED, PLAY, SHOWN, SUNK, DRIFT = 0.0005, 0.001, 0.006, 0.002, 0.003, 0.002
-"""Metres. Off the table; between pieces; round a mover; from a visual to a collider; of one part in another; at rest."""
+"""Metres: off the table, between pieces, round a mover, from visual to collider, of a mover in its body, at rest."""
 LEAST_ROOM = 0.25
 """The share of a hollow that must be free of material."""
 SWEEP_STEPS = 8
@@ -155,6 +155,6 @@ def _sweep(mover: Mover, blueprint: Blueprint) -> Iterator[str]:
         # A button sinks into its case, whose hole nobody sees.
         through = "the object" if not mover.is_button and _touch(moved, fixed, -SUNK) else None
         if through := "the table" if min(hull.points[:, 2].min() for hull in moved) < -LEVEL else through:
-            advice = "Leave it room, or reverse its direction or axis"
-            yield f'At {position:.3g} {"m" if mover.slides else "rad"}, "{mover.name}" goes through {through}. {advice}.'
+            where, advice = f"{position:.3g} {'m' if mover.slides else 'rad'}", "Leave it room, or reverse its way"
+            yield f'At {where}, "{mover.name}" goes through {through}. {advice}.'
             return

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rigfarm.author.toolbox.entries import Entry
 
-_FILLER = frozenset(["a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "in", "is", "it", "its", "of", "or", "that", "the", "then", "this", "to", "with"])
+_FILLER = "a an and are as at be by for from in is it its of or that the then this to with"
 _NAME, _SUMMARY, _REST = 4.0, 2.0, 1.0
 """What a word counts for, by where it stands."""
 
@@ -26,7 +26,7 @@ def _weights(entry: Entry) -> dict[str, float]:
 
 
 def _words(text: str) -> list[str]:
-    return [_stem(word) for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _FILLER]
+    return [_stem(word) for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _FILLER.split()]
 
 
 def _stem(word: str) -> str:

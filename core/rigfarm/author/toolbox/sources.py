@@ -57,7 +57,7 @@ def _common_faults(tree: ast.Module, function: ast.FunctionDef, parameters: tupl
     calls = any(isinstance(node, ast.Name) and node.id == function.name for node in nodes)
     asserts = any(isinstance(node, ast.Assert) and not isinstance(node.test, ast.Constant) for node in nodes)
     if not (test and len(test.args.args) == len(parameters) and calls and asserts):
-        yield f"Define test({', '.join(parameters)}), which calls {function.name}() and asserts something of the result."
+        yield f"Define test({', '.join(parameters)}), which calls {function.name}() and asserts what comes of it."
     elif not parameters and any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):
         yield "The test of a builder must not yield."
 

@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import struct
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -52,11 +53,10 @@ def confine(method: Method, limits: Limits, scratch: Path) -> None:
 
 def breaches(limits: Limits, scratch: Path, warden: int) -> list[str]:
     """What this process can do, and a guest must not. Each is really tried, in a way that harms nothing."""
-    outside = scratch.with_name(f"{scratch.name}-outside")
     trials: dict[str, Callable[[], object]] = {
         "read a file": lambda: os.close(os.open(__file__, os.O_RDONLY)),
         "read another process": lambda: os.close(os.open(f"/proc/{warden}/cmdline", os.O_RDONLY)),
-        "write outside its folder": lambda: (outside.touch(exist_ok=False), outside.unlink()),
+        "write outside its folder": lambda: tempfile.NamedTemporaryFile(dir=scratch.parent).close(),
         "open a socket": lambda: socket.socket().close(),
         "start a process": lambda: os.waitpid(os.fork() or os._exit(0), 0),
         "signal a process": lambda: os.kill(warden, 0),

@@ -10,12 +10,12 @@ from pydantic import Field, model_validator
 from scipy.spatial.transform import Rotation
 
 from rigfarm.model.data import Data, Floats, Vec2, Vec3
-from rigfarm.model.meshing import lathe, vertices_of
-from rigfarm.model.objects.joinery import board, wood
+from rigfarm.model.meshing import vertices_of
+from rigfarm.model.objects.joinery import board, shown, wood
 from rigfarm.model.objects.sections import area, convex_sections, crosses_itself, has_core
 from rigfarm.model.objects.spec import Color
-from rigfarm.model.objects.turning import prism
-from rigfarm.model.shapes import Box, Capsule, Collider, Convex, Cylinder, Hull, Material, Sphere, Surface, Visual
+from rigfarm.model.objects.turning import prism, sawn, turned
+from rigfarm.model.shapes import Box, Capsule, Collider, Convex, Cylinder, Hull, Material, Sphere, Visual
 from rigfarm.model.transforms import Pose, transform
 
 THINNEST, LONGEST = 0.0002, 2.0
@@ -101,16 +101,18 @@ class Piece(Data):
         match self.shape:
             case Box(size=(x, y, z)):
                 mesh = board(((-x / 2, -y / 2, -z / 2), (x / 2, y / 2, z / 2)))
+                material = wood(self.color) if self.finish == "wood" else material
+                return [shown(mesh, material, self.pose)]
             case Cylinder(radius=radius, length=length):
                 edge, top = min(0.0008, radius / 4, length / 4), length / 2
                 side = [(radius - edge, -top), (radius, edge - top), (radius, top - edge), (radius - edge, top)]
-                mesh = lathe([(0, -top), *side, (0, top)], 40)
+                profile = [(0.0, -top), *side, (0.0, top)]
             case Turned(outline=outline):
-                mesh = lathe([*outline, outline[0]][:: 1 if area(outline) > 0 else -1], 48)
+                profile = [*outline, outline[0]][:: 1 if area(outline) > 0 else -1]
             case _:
                 return [Visual(geometry=each.geometry, pose=each.pose, material=material) for each in self.solids()]
-        material = wood(self.color) if self.finish == "wood" else material
-        return [Visual(geometry=Surface(mesh=mesh), pose=self.pose, material=material)]
+        look = sawn(profile, self.color) if self.finish == "wood" else turned(profile, material)
+        return [look.but(pose=self.pose)]
 
     def solids(self) -> tuple[Collider, ...]:
         """The convex shapes that fill it."""

@@ -43,7 +43,7 @@ class Warden:
         with theirs:
             self._process = subprocess.Popen(
                 command,
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 cwd="/",
@@ -100,9 +100,10 @@ def give_back(warden: Warden) -> None:
 
 
 @atexit.register
-def _dismiss_all() -> None:
-    for warden in _idle:
-        if warden.key[0] == os.getpid():
+def dismiss_all() -> None:
+    """End those that have no guest."""
+    while _idle:
+        if (warden := _idle.pop()).key[0] == os.getpid():
             warden.dismiss()
 
 
@@ -111,4 +112,4 @@ def _bubblewrap(folder: str) -> list[str]:
     if not (program := shutil.which("bwrap")):
         raise Unavailable("bwrap is not installed")
     mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", folder, folder]
-    return [program, "--unshare-all", "--cap-drop", "ALL", "--cap-add", "CAP_SYS_CHROOT", *mounts, "--"]
+    return [program, "--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--cap-add", "CAP_SYS_CHROOT", *mounts, "--"]
