@@ -116,9 +116,11 @@ def main() -> int:
         rigfarm("export", folder / "farm", "--format", "mjcf", "--episode", 0, "--out", folder / "mjcf")
         stock = time_stock(folder / "mjcf", options.moments)
     ratio = stock["wall_ms_an_image"] / run["wall_ms_an_image"]
+    cpu_ratio = stock["cpu_ms_an_image"] / run["cpu_ms_an_image"]
     sides = {"rigfarm_run": run, "mujoco_renderer": stock}
     rounded = {side: {name: round(value, 2) for name, value in figures.items()} for side, figures in sides.items()}
-    print(json.dumps({"cores": len(os.sched_getaffinity(0)), **rounded, "ratio": round(ratio, 1)}, indent=2))
+    ratios = {"ratio": round(ratio, 1), "cpu_ratio": round(cpu_ratio, 1)}
+    print(json.dumps({"cores": len(os.sched_getaffinity(0)), **rounded, **ratios}, indent=2))
     return int(ratio < TARGET or run["peak_worker_mib"] * 2**20 >= MOST_MEMORY)
 
 

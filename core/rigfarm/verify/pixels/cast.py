@@ -15,6 +15,7 @@ from rigfarm.model import (
     Material,
     Mesh,
     Rollout,
+    invert,
     matrices,
     rigid_bodies,
     subtree,
@@ -56,6 +57,7 @@ class Cast:
     def __init__(self, rollout: Rollout) -> None:
         self.rollout, model = rollout, rollout.model
         self.steps = np.unique([*range(0, rollout.steps, STRIDE), rollout.steps - 1])
+        self.table_from_world = invert(model.rig.table.link().pose.matrix)
         self.pieces: dict[int, Piece] = {}
         self._things = count(FIRST_PIECE)
         self._links, self._carriers = rigid_links(model), list(range(len(model.links)))

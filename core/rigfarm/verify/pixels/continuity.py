@@ -7,17 +7,25 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rigfarm.model import Array
+from rigfarm.model import Array, matrices
+from rigfarm.verify.pixels.cast import FIRST_PIECE
 from rigfarm.verify.pixels.findings import Finding, spells
 from rigfarm.verify.pixels.shots import Shot
 from rigfarm.verify.pixels.transport import shrink
+from rigfarm.verify.pixels.views import View
 
 LEAST_JUMP, JUMP_RATIO, AROUND = 3.5, 3.0, 4
 """A cut changes the picture by this many levels more than this many times what that many steps each side do."""
+LEAST_REGRADING = 5
+"""The same for the change that most pixels share."""
+LEAST_JOLT = 0.001
+"""Metres and radians in a step."""
 LEAST_FLASH, FLASH_STEPS, LEAST_FLASHES = 4, 6, 3
 """Flicker moves most pixels by this many levels, one way and within these steps the other, this many times."""
 LEAST_MOVED, STILL, DARK = 40, 4, 40
 """Pixels that must change hands between two samples, the levels below which they have not, and black."""
+FLAT = 0.5
+"""The deviation in levels below which a picture is blank."""
 
 
 def breaks(shot: Shot) -> Iterator[Finding]:
@@ -35,13 +43,41 @@ def breaks(shot: Shot) -> Iterator[Finding]:
     # A key frame renews all the grain at once, so that is averaged away.
     halves = [shrink(frame, (frame.shape[1] // 2, frame.shape[0] // 2)) for frame in frames]
     moves = np.array([cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(halves)]) / halves[0].size
-    windows = sliding_window_view(np.pad(moves, AROUND, mode="reflect"), 2 * AROUND + 1)
-    usual = np.median(np.delete(windows, AROUND, axis=1), axis=1)
-    for step in np.flatnonzero((moves > JUMP_RATIO * usual + LEAST_JUMP) & ~flickering):
+    usual = _usual(moves)
+    least = JUMP_RATIO * usual + LEAST_JUMP
+    # Motion moves few pixels the same way, so it does not hide a cut to another exposure.
+    exposures = np.abs(drifts).max(axis=1)
+    regraded = exposures > JUMP_RATIO * _usual(exposures) + LEAST_REGRADING
+    for step in np.flatnonzero(((moves > least) | regraded) & ~flickering):
+        if not regraded[step] and (_jolted(shot.view, step) or _change_at_rest(shot, step) < least[step]):
+            continue
         detail = (
             f"the picture jumps by {moves[step]:.0f} levels of 255, where those round it change by {usual[step]:.1f}."
         )
         yield Finding(cause="seam", camera=name, first=step, last=step + 1, detail=detail)
+
+
+def _usual(values: Array) -> Array:
+    """The median of each one's neighbours."""
+    windows = sliding_window_view(np.pad(values, AROUND, mode="reflect"), 2 * AROUND + 1)
+    return np.asarray(np.median(np.delete(windows, AROUND, axis=1), axis=1))
+
+
+def _jolted(view: View, step: int) -> bool:
+    """Whether the Rollout itself jerks the camera."""
+    if view.camera.fixed:
+        return False
+    speeds = np.linalg.norm(np.diff(matrices(view.cast.rollout.poses(view.camera.parent)), axis=0), axis=(1, 2))
+    return bool(speeds[step] > 2 * _usual(speeds)[step] + LEAST_JOLT)
+
+
+def _change_at_rest(shot: Shot, step: int) -> float:
+    """The mean change of what does not move. A cup that drops before a wrist camera is no cut."""
+    view = shot.view
+    after = int(np.searchsorted(view.cast.steps, step + 1))
+    moving = view.cast.moves[after].take(view.labels[after - 1 : after + 1]).any(axis=0)
+    still = cv2.dilate(moving.view(np.uint8), np.ones((5, 5), np.uint8)) == 0
+    return float(cv2.absdiff(*shot.frames[step : step + 2])[still].mean()) if still.any() else np.inf
 
 
 def _reversals(drifts: Array) -> Array:
@@ -50,6 +86,14 @@ def _reversals(drifts: Array) -> Array:
     window = np.ones((2 * FLASH_STEPS + 1, 1), np.uint8)
     near_up, near_down = (cv2.dilate(np.ascontiguousarray(each, np.uint8), window) > 0 for each in (up, down))
     return np.asarray(((up & near_down) | (down & near_up)).any(axis=1))
+
+
+def blanks(shot: Shot) -> Iterator[Finding]:
+    """Samples of one flat colour where something is to be seen. Outlines excuse black fingers in a black picture."""
+    shown = shot.view.areas[:, FIRST_PIECE:].sum(axis=1) > LEAST_MOVED
+    flat = np.array([cv2.meanStdDev(pixels)[1].max() < FLAT for pixels in shot.samples])
+    for first, last in spells(shown & flat, 1):
+        yield shot.view.finding("blank", first, last, "the picture is of one colour.")
 
 
 def freezes(shot: Shot) -> Iterator[Finding]:

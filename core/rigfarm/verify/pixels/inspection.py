@@ -60,6 +60,7 @@ class Inspector:
         """In the order in which one explains another: a late arm also seems missing here and invented there."""
         misfits = sorted(outlines.findings(), key=lambda finding: finding.first - finding.last)
         return [
+            *continuity.blanks(shot),
             *continuity.freezes(shot),
             *timing.lags(shot),
             *misfits,

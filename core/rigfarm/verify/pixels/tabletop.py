@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rigfarm.model import Array, invert
+from rigfarm.model import Array
 from rigfarm.verify.pixels.cast import TABLE
 from rigfarm.verify.pixels.findings import Finding
 from rigfarm.verify.pixels.kernels import compare_all
@@ -97,7 +97,7 @@ def bare_map(photographs: Sequence[tuple[View, Array]]) -> Array | None:
 
 def _sight(view: View, sample: int, bare: Array | None) -> _Sight:
     table = view.cast.rollout.model.rig.table
-    table_from_camera = (invert(table.link().pose.matrix) @ view.world_from_camera[sample]).astype(np.float32)
+    table_from_camera = (view.cast.table_from_world @ view.world_from_camera[sample]).astype(np.float32)
     x, y, z = table_from_camera[:3, :3] @ view.rays.reshape(-1, 3).T
     eye, (length, width) = table_from_camera[:3, 3], table.size
     depth = eye[2] / np.maximum(-z, 1e-6)

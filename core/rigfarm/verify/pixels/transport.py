@@ -47,7 +47,7 @@ def decode(name: str, content: bytes, camera: Camera, steps: int, rate: int) -> 
             for frame in container.decode(video=0):
                 if len(times) == steps:
                     return fault("frame_count", f"it has more frames than the {steps} actions.")
-                if problem := _misshapen(frame, camera):
+                if problem := _misshapen(frame, camera, small):
                     return fault("frame_size", problem)
                 _reduce(frame, frames[len(times)])
                 times.append(frame.time or 0.0)
@@ -62,8 +62,8 @@ def decode(name: str, content: bytes, camera: Camera, steps: int, rate: int) -> 
     return frames
 
 
-def _misshapen(frame: Any, camera: Camera) -> str | None:
-    size, small = f"it is {frame.width}x{frame.height}", reduced(camera)
+def _misshapen(frame: Any, camera: Camera, small: Camera) -> str | None:
+    size = f"it is {frame.width}x{frame.height}"
     if abs(frame.width / frame.height * camera.height / camera.width - 1) > ASPECT_TOLERANCE:
         return f"{size}, which is not the shape of the camera's {camera.width}x{camera.height}."
     if not small.width <= frame.width <= 2 * MAX_PIXELS_A_SIDE:
