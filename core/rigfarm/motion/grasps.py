@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rigfarm.expert.skills.carrying import Seed
-from rigfarm.model import Arm, Floats, Link, transform
+from rigfarm.model import WORLD, Arm, Floats, Link, apply, transform, vertices_of
 from rigfarm.model.rig import Grip
 from rigfarm.motion.pinches import Pinch, pinches, seeded_pinch
 
@@ -38,6 +38,8 @@ GraspSource = Callable[[Arm, Link, Floats, Sequence[Seed]], Iterable[Grasp]]
 """Gives an arm's grasps of a link, from `world_from_link` and any seeds. Obstacles are not considered."""
 
 FORWARD = np.array([0.0, 0.0, 1.0])
+LOW, RISES = 0.03, (0.003, 0.006, 0.009)
+"""Metres. Jaws reach past their grasp point, so they take a low object by their tips, to clear the table."""
 
 
 def candidate_pinches(link: Link, world_from_link: Floats, seeds: Sequence[Seed]) -> list[Pinch]:
@@ -47,7 +49,16 @@ def candidate_pinches(link: Link, world_from_link: Floats, seeds: Sequence[Seed]
 
 
 def jaw_grasps(arm: Arm, link: Link, world_from_link: Floats, seeds: Sequence[Seed] = ()) -> Iterator[Grasp]:
-    """Every pinch that the jaws span, from above and tilted, either way round."""
+    """Every pinch that the jaws span, from above and tilted, either way round; for a low object, also raised."""
+    level = list(_level_grasps(arm, link, world_from_link, seeds))
+    yield from level
+    # A handle has no table under it, and a seed says its own height.
+    if link.parent == WORLD and not seeds and np.ptp(apply(world_from_link, vertices_of(link.colliders))[:, 2]) < LOW:
+        for rise in RISES:
+            yield from (replace(each.moved(transform((0, 0, rise))), cost=each.cost + 2 + 300 * rise) for each in level)
+
+
+def _level_grasps(arm: Arm, link: Link, world_from_link: Floats, seeds: Sequence[Seed]) -> Iterator[Grasp]:
     gripper, grip = arm.gripper, arm.grip
     assert gripper and grip
     for pinch in candidate_pinches(link, world_from_link, seeds):
