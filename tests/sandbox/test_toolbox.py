@@ -35,10 +35,10 @@ def test():
     assert build().mass < 0.1
 '''
 SKILL = '''
-OBJECTS = {{"block": {{"kind": "block", "size": [0.05, 0.05, 0.25]}}}}
+OBJECTS = {{"block": {{"kind": "block", "size": [0.05, 0.2, 0.3], "at": [0, 0.3], "fixed": True}},
+           "other": {{"kind": "block", "at": [0, -0.3]}}}}
 def odd(arm, thing):
     """A skill that has some fault."""
-    x, y, _ = thing.pose.xyz
     {}
 def test(world):
     arm = world.arm_for(world["block"])
@@ -46,7 +46,7 @@ def test(world):
     yield from odd(arm, world["block"])
     assert {}
 '''
-KNOCK = "yield arm.move((x, y, 0.2), straight=True)"
+KNOCK = "yield arm.move((thing.pose.xyz[0], *arm.tool.xyz[1:]), straight=True)"
 
 
 def offer(name, source, request="a test", **options):
@@ -163,14 +163,14 @@ def test_parts_move_and_never_through_their_object(confined):
 @pytest.mark.parametrize(
     ("body", "claim", "problem"),
     [
-        ("yield arm.grip()", "arm.holding is None", "passes even if odd() does nothing"),
+        ("yield arm.grip()", "arm.holding is None", "passes even if odd.. does nothing"),
         ("yield arm.grip()", "arm.tool.xyz[2] > before[2] + 0.1", "line 11: AssertionError"),
-        (KNOCK, "arm.tool.xyz[0] > before[0] + 0.01", "collision: "),
+        (KNOCK, "arm.tool.xyz[0] > before[0] + 0.01", "(collision|penetration|force_spike): "),
     ],
 )
 def test_a_faulty_skill_is_told_why(confined, body, claim, problem):
     admission = offer("odd", SKILL.format(body, claim))
-    assert not admission.admitted and problem in str(admission)
+    assert not admission.admitted and re.search(problem, str(admission))
 
 
 def test_a_task_carries_its_tools_and_runs_without_the_library(task, piper_dual):

@@ -86,7 +86,8 @@ whose docstring says what it does. `OBJECTS`, as in task.yaml, are what `test(wo
 {SKILL_EXAMPLE}
 An expert then writes `from tools.set_beside import set_beside` and `yield from set_beside(arm, cup, plate)`. A skill
 names no robot, and works from the poses and sizes that it is shown. It may import other skills, and
-{OFFERED}.
+{OFFERED}. `arm.move` holds the tool to one orientation, which an arm
+reaches in few places: use it for short steps from `arm.tool`, after a skill that chose the orientation.
 
 It is admitted if its test passes on the rig in two of three layouts, fails when the skill does nothing, and no layout
 has a collision, a force spike or another fault of physics.
