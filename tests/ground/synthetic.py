@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from rigfarm.ground.fixed.fit import fit_fixed
 from rigfarm.model import (
     Camera,
     RecordedArm,
@@ -119,6 +120,11 @@ def recorded_camera(rig, joints, camera, rng=None):
 def recording_of(joints, cameras):
     arms = {name: RecordedArm(joints=rows) for name, rows in joints.items()}
     return Recording(path=Path("recording.yaml"), arms=arms, cameras=cameras)
+
+
+def fitted(rig, recording):
+    """The camera "front" alone, without the time that a table and plates take."""
+    return fit_fixed(rig, [recording], ["front"], hints=(), segmenter=False, say=lambda step: None)
 
 
 def error_of(found, true):

@@ -4,10 +4,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ground.synthetic import Stills, backdrop, error_of, random_camera, random_joints, recorded_camera, recording_of
+from ground.synthetic import (
+    Stills,
+    backdrop,
+    error_of,
+    fitted,
+    random_camera,
+    random_joints,
+    recorded_camera,
+    recording_of,
+)
 from rigfarm.errors import InputError
 from rigfarm.ground import calibrate, load_scene
 from rigfarm.ground.fixed import finding
+from rigfarm.ground.fixed.findings import found_camera
 
 SMALL = (400, 300)
 BARREL = (-0.25, 0.08, 0.001, -0.001, 0.0)
@@ -69,37 +79,37 @@ def test_two_arms_several_cameras_and_a_bad_still(piper_dual, tmp_path):
     assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
 
 
-def poor_fit(rig, joints, recorded, folder):
-    result = calibrate(recording_of(joints, {"front": recorded}), rig, folder / "scene")
-    camera = load_scene(folder / "scene").cameras["front"]
-    assert not result.good and camera.verdict == "poor"
-    assert camera.provenance["parent_from_camera"].label == "unknown"
-    return " ".join(result.messages)
+def poor_fit(rig, joints, recorded):
+    found = found_camera(fitted(rig, recording_of(joints, {"front": recorded})), "front")
+    assert found.camera.verdict == "poor" and found.camera.provenance["parent_from_camera"].label == "unknown"
+    return " ".join(found.messages)
 
 
 def test_a_robot_that_never_moves_is_a_poor_fit(piper, tmp_path):
     joints, _, recorded = staged(piper, 4, stills=3, spread=0.0, close=True)
-    assert "one pose only" in poor_fit(piper, joints, recorded, tmp_path)
+    result = calibrate(recording_of(joints, {"front": recorded}), piper, tmp_path / "scene")
+    assert not result.good and "one pose only" in result.messages[0]
+    assert load_scene(tmp_path / "scene").cameras["front"].verdict == "poor"
 
 
-def test_joints_of_other_pictures_are_a_poor_fit(piper, tmp_path):
+def test_joints_of_other_pictures_are_a_poor_fit(piper):
     joints, _, recorded = staged(piper, 5, stills=3)
     joints["arm"] = np.roll(joints["arm"], 1, axis=0)
-    assert "the fit is poor" in poor_fit(piper, joints, recorded, tmp_path)
+    assert "the fit is poor" in poor_fit(piper, joints, recorded)
 
 
-def test_a_wrong_focal_length_is_suspected(piper, tmp_path):
+def test_a_wrong_focal_length_is_suspected(piper):
     joints, _, recorded = staged(piper, 6, close=True)
     wrong = replace(recorded, K=recorded.K * (1.25, 1.25, 1))
-    assert re.search(r"focal length about (19|20|21)% shorter", poor_fit(piper, joints, wrong, tmp_path))
+    assert re.search(r"focal length about (19|20|21)% shorter", poor_fit(piper, joints, wrong))
 
 
-def test_a_robot_too_far_to_fix_the_distance_is_a_poor_fit_though_it_overlaps(piper, tmp_path):
+def test_a_robot_too_far_to_fix_the_distance_is_a_poor_fit_though_it_overlaps(piper):
     joints, near, _ = staged(piper, 7, stills=3)
     back = np.array(near.parent_from_camera)
     back[:3, 3] -= 12 * back[:3, 2]
     far = near.but(K=(np.array(near.K) * (9, 9, 1)).tolist(), parent_from_camera=back.tolist())
-    messages = poor_fit(piper, joints, recorded_camera(piper, joints, far), tmp_path)
+    messages = poor_fit(piper, joints, recorded_camera(piper, joints, far))
     assert re.search("leave the pose open|fits as well", messages)
 
 

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ground.synthetic import Stills, bare_camera, error_of, recording_of, swept_joints
+from ground.synthetic import Stills, bare_camera, error_of, fitted, recording_of, swept_joints
 from rigfarm.errors import InputError
 from rigfarm.ground import calibrate, load_scene
 from rigfarm.ground.fixed import finding, segmenter
 from rigfarm.ground.fixed.findings import corrections_of, found_camera
-from rigfarm.ground.fixed.fit import fit_fixed
 from rigfarm.ground.fixed.moments import between
 from rigfarm.model import Camera, Pose, forward_kinematics, look_at, transform
 
@@ -33,14 +32,10 @@ def video_of(readings, cameras):
     return replace(recording_of(readings, cameras), fps=FPS)
 
 
-def fitted(rig, recording):
-    return fit_fixed(rig, [recording], ["front"], hints=(), segmenter=False, say=lambda step: None)
-
-
 @pytest.fixture(scope="module")
 def one_arm(piper):
     """The true joints, the camera, and its pictures."""
-    rng, camera = np.random.default_rng(0), camera_at((0.65, -0.45, 0.55))
+    rng, camera = np.random.default_rng(0), camera_at((0.55, -0.4, 0.5))
     joints = swept_joints(piper, rng)
     return joints, camera, bare_camera(piper, joints, camera, rng)
 

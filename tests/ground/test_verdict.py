@@ -42,7 +42,7 @@ STILLS = np.full(3, 0.9)
         ({"by_arm": {"left": 0.8, "right": 0.3}}, 'arm "right" is not where'),
         ({"overlaps": STILLS, "agreeing": np.array([True, False, False])}, "Only 1 of 3"),
         ({"overlaps": STILLS[:2], "agreeing": np.ones(2, bool)}, "It takes 3 frames"),
-        ({"spread": Spread(0.02, 0.005, 0.01)}, "open by about 20 mm"),
+        ({"spread": Spread(0.03, 0.005, 0.01)}, "open by about 30 mm"),
         ({"rival": transform((0.08, 0, 0))}, "Another pose, 80 mm"),
     ],
 )

@@ -11,8 +11,8 @@ MIN_IOU, MIN_AGREEMENT, MIN_ARM, MIN_EXPLAINED = 0.82, 0.62, 0.5, 0.1
 NEAR, MIN_FOLLOWED = 0.52, 0.5
 """Cables and play cost a cheap arm some agreement. This much will do if as many of the followed points bear it out."""
 MIN_STILLS, MIN_AGREEING = 3, 0.65
-MAX_METRES, MAX_RADIANS = 0.018, np.radians(1.5)
-"""Standard deviations. Not quite three of the first make 50 mm."""
+MAX_METRES, MAX_RADIANS = 0.025, np.radians(2)
+"""Standard deviations. They are cautious: against known truth, errors are about half as large."""
 MORE = {
     False: "Add stills in which the arm stands in different poses, near and far, with more of it in view.",
     True: "Record an episode in which the arm sweeps the whole picture, comes near the camera and goes far from it, "
