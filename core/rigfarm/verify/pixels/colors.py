@@ -19,6 +19,7 @@ LEAST_GLOW = 20
 LEAST_SCREEN = 30
 """Pixels. A smaller display takes too much colour from its frame."""
 _CHROMA = np.exp(2j * np.pi * np.arange(3) / 3)
+_WHEEL = np.exp(2j * np.pi * np.arange(12) / 12)
 
 
 def camouflaged(view: View, colors: Array) -> Array:
@@ -48,10 +49,12 @@ def disagreements(colors: Sequence[tuple[View, Array]]) -> Iterator[Finding]:
         if piece.robot or piece.lit is not None or abs(own.sum()) < 0.9 * max(len(own), 1):
             continue
         seen = [_hues(each[:, label, :3]) * (each[:, label, 3] >= LEAST_PIXELS) for _, each in colors]
-        usual = np.concatenate(seen).sum()
+        # The material breaks a tie between two views.
+        votes = np.concatenate([*seen, own[:1].repeat(3)])
+        agreeing = (votes * np.conj(_WHEEL[:, None])).real > 0.7
+        usual = np.exp(1j * np.angle(votes[agreeing[agreeing.sum(axis=1).argmax()]].sum()))
         for (view, _), hues in zip(colors, seen, strict=True):
-            # The material breaks a tie between two views.
-            for first, last in spells((hues * np.conj(usual + 3 * own[0])).real < -0.1, LEAST_SAMPLES):
+            for first, last in spells((hues * np.conj(usual)).real < -0.3, LEAST_SAMPLES):
                 yield view.finding("views", first, last, f"{piece.name} has another colour than it has elsewhere.")
 
 

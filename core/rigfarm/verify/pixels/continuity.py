@@ -41,8 +41,8 @@ def breaks(shot: Shot) -> Iterator[Finding]:
         detail = f"the whole picture flickers by up to {np.abs(drifts[first : last + 1]).max()} levels of 255."
         yield Finding(cause="flicker", camera=name, first=first, last=last + 1, detail=detail)
     # A key frame renews all the grain at once, so that is averaged away.
-    halves = [shrink(frame, (frame.shape[1] // 2, frame.shape[0] // 2)) for frame in frames]
-    moves = np.array([cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(halves)]) / halves[0].size
+    coarse = [shrink(frame, (frame.shape[1] // 4, frame.shape[0] // 4)) for frame in frames]
+    moves = np.array([cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(coarse)]) / coarse[0].size
     usual = _usual(moves)
     least = JUMP_RATIO * usual + LEAST_JUMP
     # Motion moves few pixels the same way, so it does not hide a cut to another exposure.

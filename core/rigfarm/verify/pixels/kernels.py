@@ -138,22 +138,25 @@ def find_spills(points: Array, labels: Array, pixels: Array, counts: Array) -> N
         down, across = point[6] / UNIT, point[5] / UNIT
         inner_y, inner_x = point[1] - round(down), point[2] - round(across)
         outer_y, outer_x = point[1] + round(SPILL_REACH * down), point[2] + round(SPILL_REACH * across)
-        within = 0 <= outer_y < labels.shape[0] and 0 <= outer_x < labels.shape[1]
+        within = 3 <= outer_y < labels.shape[0] - 3 and 3 <= outer_x < labels.shape[1] - 3
         if not within or labels[inner_y, inner_x] != point[0]:
             continue
         behind = labels[outer_y, outer_x]
         if point[0] == behind or behind == VEIL or behind != labels[point[1] + round(down), point[2] + round(across)]:
             continue
-        covered, square = 0.0, 0.0
+        covered, square, pattern = 0.0, 0.0, 0.0
         for channel in range(3):
             outer = float(pixels[outer_y, outer_x, channel])
             contrast = pixels[inner_y, inner_x, channel] - outer
             square += contrast * contrast
+            for j, i in ((down, across), (across, -down), (-across, down)):
+                pattern += (pixels[outer_y + round(3 * j), outer_x + round(3 * i), channel] - outer) ** 2
             for distance in range(SPILL_REACH):
                 y, x = point[1] + round(distance * down), point[2] + round(distance * across)
                 covered += contrast * (pixels[y, x, channel] - outer - contrast * (labels[y, x] == point[0]))
+        stands_out = square > max(CONTRAST**2, 4 * pattern)
         # A piece of the colour of its shadow would seem to go on in it.
-        if square > CONTRAST**2 and _strangeness(pixels[inner_y, inner_x], pixels[outer_y, outer_x], 0.0, 1.0) > 1:
+        if stands_out and _strangeness(pixels[inner_y, inner_x], pixels[outer_y, outer_x], 0.0, 1.0) > 1:
             counts[point[0], 0] += 1
             counts[point[0], 1] += covered > SPILL * square
 

@@ -17,8 +17,10 @@ LEAST_SAMPLES, LEAST_DOUBTFUL = 3, 6
 """How long a fault must last, and one that may be camouflage."""
 NEAR, FAR = 1, 3
 """Pixels by which an outline may be off, and from which it is somewhere else."""
-TRACE, FOUND, BETTER = 0.2, 0.6, 0.2
+TRACE, FOUND, BETTER = 0.2, 0.6, 0.15
 """Fits run from 0 for unrelated edges to 1: no outline, an outline, and the lead that another place must have."""
+LUCK = 1.1
+"""The lead that the best of so many places has by chance is this, over the root of the outline's pixels."""
 CLEAR_SHARE, OUTGROWN_SHARE = 0.35, 0.55
 """How much of an outline must lie on a clear edge, and how much may have a clearer one outside it."""
 SPILLING_SHARE, LEAST_WEIGHED = 0.65, 10
@@ -60,8 +62,9 @@ class Outlines:
     def findings(self) -> Iterator[Finding]:
         """The spells in which the whole picture is out of place, or a piece is that, or too large, or absent."""
         far = with_neighbours(self._places).mean(axis=0)[..., _DISTANCES >= FAR].max(axis=-1)
+        better = far > np.maximum(self._fit + BETTER + LUCK / np.sqrt(self._counts), FOUND)
         # A line fits any other that runs the same way.
-        displaced = self.judged & (far > FOUND) & (far > self._fit + BETTER) & ~self._straight
+        displaced = self.judged & better & ~self._straight
         for first, last in spells(displaced[:, _ALL], LEAST_SAMPLES):
             shift = self._shift((np.arange(first, last + 1), _ALL))
             yield self._view.finding("displaced", first, last, f"the whole picture {shift}.")
