@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
-from rigfarm.ground.tabletop.finding import Sighting
+from rigfarm.ground.tabletop.sightings import Sighting
 from rigfarm.ground.tabletop.silhouettes import Witness
 from rigfarm.ground.tabletop.smoothing import encoded, grown, linear
 from rigfarm.ground.tabletop.solids import YAW, Solid

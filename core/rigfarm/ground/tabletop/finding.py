@@ -8,25 +8,17 @@ import numpy as np
 
 from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.motions import Motion
+from rigfarm.ground.tabletop.sightings import LARGEST, SMALLEST, Sighting, fills, fragment, stands
 from rigfarm.ground.tabletop.silhouettes import FAINT, Witness
-from rigfarm.ground.tabletop.smoothing import distance_to, grown, opened
-from rigfarm.ground.tabletop.solids import YAW, Fitter, Solid, ball
-from rigfarm.model import Array, Floats, rotation_about
+from rigfarm.ground.tabletop.smoothing import grown, opened
+from rigfarm.ground.tabletop.solids import Fitter, Solid, ball
+from rigfarm.model import Array, Floats
 
-SMALLEST, LARGEST = 0.012, 0.4
-"""Metres across."""
 MOUNT, FARTHEST = 0.17, 1.02
 """Times the reach: how far from a base its mount may go, and how far objects are looked for."""
 LEAST_PIXELS = 40
 MOST_SEEDS = 20
 VIEWS_A_CAMERA = 2
-FILLED, IN_VIEW = 0.72, 0.7
-"""The shares of a silhouette that must not be bare table, and that one view must show."""
-OUTLINED, COLORED = 0.45, 0.22
-"""The shares of an outline that must lie on edges, and of a silhouette that must be no shadow, in one view."""
-ALONE = 0.55
-SOLIDITY = 4.0
-"""Nats by which something grey must be more like a solid than like a flat mark, which a shadow is."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,18 +42,6 @@ class Room:
         return [np.concatenate([ring + base, ring + np.array([*base[:2], self.height])]) for base in raised]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sighting:
-    """An object, and the views that it was fitted to."""
-
-    solid: Solid
-    rivals: Sequence[Solid]
-    """The forms that came next."""
-    mark: Solid
-    """The best that something flat did."""
-    witnesses: Sequence[Witness]
-
-
 class Finder:
     """Explains what is not table, blob by blob from the largest, each with one solid."""
 
@@ -77,7 +57,7 @@ class Finder:
             sighting = self._fit(start, leeway, self._forms)
             if sighting is None or not self._fills(sighting):
                 continue
-            if _stands(sighting):
+            if stands(sighting):
                 found.append(sighting)
             else:
                 marks.append(sighting.mark)
@@ -91,8 +71,11 @@ class Finder:
             after = self._fit(before.solid, 0, [each.form for each in (before.solid, *before.rivals)])
             if after and self._fills(after):
                 found[index] = after
-        standing = [each for each in found if _stands(each)]
-        return [each for each in standing if not any(_fragment(each.solid, other.solid) for other in standing)]
+        standing = [each for each in found if stands(each)]
+        return [each for each in standing if not any(fragment(each.solid, other.solid) for other in standing)]
+
+    def _fills(self, sighting: Sighting) -> bool:
+        return self._room.holds(sighting.solid.foot) and fills(sighting, self._witnesses)
 
     def _leave_out(self, solids: Sequence[Solid]) -> None:
         for witness in self._witnesses:
@@ -158,70 +141,6 @@ class Finder:
                 if (fresh & grown(there, 6)).sum() < 0.25 * there.sum():
                     return True
         return False
-
-    def _fills(self, sighting: Sighting) -> bool:
-        """Whether it is on the table, fills its outline in every view, and is what no other object explains."""
-        solid, size = sighting.solid, sighting.solid.size
-        if size[:2].min() < SMALLEST / 2 or not SMALLEST < size.max() < LARGEST or not self._room.holds(solid.foot):
-            return False
-        filled, new, _, _ = np.transpose([_shares(each, solid) for each in sighting.witnesses])
-        shown = max(each.view.sees(solid.points())[0].mean() for each in sighting.witnesses)
-        if shown < (IN_VIEW if len(solid.cameras) > 1 else 0.95):
-            return False
-        if filled.mean() < FILLED or new.max() < 0.5 or new.mean() < 0.35:
-            return False
-        edges = [each.judge(solid.points(each.view.name)[None])[1][0] for each in sighting.witnesses]
-        alone = max(_isolation(each, solid) for each in sighting.witnesses) > ALONE
-        return (
-            alone
-            and max(edges) > OUTLINED
-            and all(_on_top(each, solid) for each in self._witnesses if each.view.camera.fixed)
-        )
-
-
-def _stands(sighting: Sighting) -> bool:
-    """Whether it rises from the table. Something grey may be a shadow, and needs two cameras to say that it does."""
-    solid = sighting.solid
-    filled, _, colored, on_top = np.transpose([_shares(each, solid) for each in sighting.witnesses])
-    if colored.max() > COLORED:
-        # To one camera a sliver is as likely a cable or a strip of tape.
-        thick = solid.size[2] > SMALLEST / 4 if len(solid.cameras) > 1 else solid.size.min() > SMALLEST
-        return thick and solid.merit > sighting.mark.merit - SOLIDITY / 2
-    whole = {each.view.name for each, share in zip(sighting.witnesses, on_top, strict=True) if share > 0.9}
-    risen = solid.merit > sighting.mark.merit + SOLIDITY and solid.size[2] > SMALLEST
-    return len(whole) > 1 and risen and filled.min() > FILLED
-
-
-def _fragment(solid: Solid, other: Solid) -> bool:
-    """Whether it stands in a larger one, so that it is a part or a shadow which that one's outline missed."""
-    reach = other.size[:2] / 2 + solid.size[:2].min() / 4
-    away = ((solid.foot - other.foot) @ rotation_about((0, 0, 1), other.guess[YAW]))[:2]
-    return bool(solid.size.prod() < other.size.prod() and np.linalg.norm(away / reach) < 1)
-
-
-def _on_top(witness: Witness, solid: Solid) -> bool:
-    """Whether most of its footprint is on the table, if the view can tell."""
-    feet = solid.points()
-    feet[:, 2] = solid.foot[2]
-    shown, rows, columns = witness.view.sees(feet)
-    return not shown.all() or witness.surface.top[rows, columns].mean() > 0.8
-
-
-def _isolation(witness: Witness, solid: Solid) -> float:
-    """The share of a band round a silhouette that is bare table, with shade and other objects as half of that."""
-    surface, inside = witness.surface, witness.view.outline(solid.points(witness.view.name))
-    away, width = distance_to(inside), 2 + 0.08 * np.sqrt(inside.sum())
-    band = (away > width) & (away <= 2 * width) & ~witness.view.hidden
-    halves = np.count_nonzero(band & ~surface.bare & (surface.shade | witness.explained))
-    return (np.count_nonzero(band & surface.bare) + halves / 2) / max(np.count_nonzero(band), 1)
-
-
-def _shares(witness: Witness, solid: Solid) -> list[float]:
-    """Of what a view shows of a silhouette: what is not bare table, also no other object's, a thing, and on the top."""
-    surface = witness.surface
-    inside = witness.view.outline(solid.points(witness.view.name)) & ~witness.view.hidden
-    masks = (~surface.bare, ~surface.bare & ~witness.explained, surface.things, surface.top)
-    return [np.count_nonzero(mask & inside) / max(np.count_nonzero(inside), 1) for mask in masks]
 
 
 def _blobs(witness: Witness, grey: bool) -> Iterator[Array]:

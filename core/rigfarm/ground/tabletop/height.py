@@ -7,7 +7,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from rigfarm.ground.tabletop.finding import Sighting
+from rigfarm.ground.tabletop.sightings import Sighting
 from rigfarm.ground.tabletop.smoothing import blurred, grown, opened
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import View

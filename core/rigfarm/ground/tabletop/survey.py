@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rigfarm.ground.tabletop import height as levels
-from rigfarm.ground.tabletop.finding import Finder, Room, Sighting
+from rigfarm.ground.tabletop.finding import Finder, Room
 from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.height import Level
 from rigfarm.ground.tabletop.motions import Motion
+from rigfarm.ground.tabletop.sightings import Sighting
 from rigfarm.ground.tabletop.silhouettes import Witness
 from rigfarm.ground.tabletop.surface import Surface, find_surfaces
 from rigfarm.ground.tabletop.views import View, opening
