@@ -37,9 +37,9 @@ def staged(rig, seed, stills=5, spread=0.7, **options):
     return joints, camera, recorded_camera(rig, joints, camera, rng)
 
 
-def assert_found(found, true):
+def assert_found(found, true, within=10):
     millimetres, degrees = error_of(found.parent_from_camera, true.parent_from_camera)
-    assert millimetres < 10 and degrees < 0.5
+    assert millimetres < within and degrees < 0.5
 
 
 @pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"close": True, "distortion": BARREL})])
@@ -69,8 +69,9 @@ def test_two_arms_several_cameras_and_a_bad_still(piper_dual, tmp_path):
     result = calibrate(replace(recording, path=tmp_path / "<b>.yaml"), piper_dual, tmp_path / "scene")
     assert result.good
     assert [each.verdict for each in result.cameras.values()] == ["good", "good", "assumed", "assumed"]
-    for name, true in (("high", high), ("side", side)):
-        assert_found(result.scene.cameras[name], true)
+    # The high one is two metres away.
+    for name, true, within in (("high", high, 15), ("side", side, 5)):
+        assert_found(result.scene.cameras[name], true, within)
         assert result.cameras[name].bad_stills == ("still_4.png",)
     wrist = result.scene.cameras["cam_left_wrist"]
     assert (wrist.parent, wrist.width, wrist.provenance["parent_from_camera"].label) == ("left/link6", 400, "assumed")
