@@ -8,6 +8,7 @@ from rigfarm.expert.messages import Together
 from rigfarm.expert.requests import Request, Skill
 from rigfarm.expert.skills.carrying import Carrying, Wait
 from rigfarm.expert.skills.folding import Folding
+from rigfarm.expert.skills.imitating import Imitating
 from rigfarm.expert.skills.sliding import Sliding
 from rigfarm.expert.skills.wielding import Wielding
 from rigfarm.expert.skills.working import Working
@@ -17,7 +18,7 @@ Plan = Iterator[Request]
 """What `solve` returns. Each request has been carried out by the time that its `yield` returns."""
 
 
-class Arm(Carrying, Working, Wielding, Folding, Sliding):
+class Arm(Carrying, Working, Wielding, Folding, Sliding, Imitating):
     """An arm. Its methods make requests, and nothing happens until they are yielded."""
 
 
@@ -37,6 +38,17 @@ class World(Present):
     def arm_for(self, *things: Thing) -> Arm:
         """The arm that is best placed to reach all of these."""
         return min(self.arms, key=lambda arm: max(self._distance(arm, thing) for thing in things))
+
+    def arm_on(self, side: str) -> Arm:
+        """The arm called "left" or "right", or else the one that is farthest to that side as it faces the objects."""
+        if side not in ("left", "right"):
+            raise ValueError(f'a side is "left" or "right", and not {side!r}')
+        bases = {arm.name: complex(*self.snapshot.arms[arm.name].base[:2]) for arm in self.arms}
+        if side in bases:
+            return Arm(self, side)
+        places = [complex(*each.pose.xyz[:2]) for each in self.snapshot.objects.values()]
+        ahead = sum(places) / len(places) - sum(bases.values()) / len(bases)
+        return Arm(self, (max if side == "left" else min)(bases, key=lambda it: (bases[it] * ahead.conjugate()).imag))
 
     def arms_for(self, first: Thing, second: Thing) -> tuple[Arm, Arm]:
         """An arm for each of two things. On a rig with one arm, both are that arm."""

@@ -21,7 +21,7 @@ Draws = Mapping[str, float | str]
 OBJECT_STEPS = 3
 """Values that an object's range takes unless it says otherwise. A hand searches for grasps once for each object."""
 MOST_NUMBERS = 6
-PLACEMENT = ("at", "yaw", "fixed", "docked")
+PLACEMENT = ("at", "yaw", "fixed", "docked", "upon")
 _LEAST = 0.001
 """Metres and kilograms: no object's length or mass is less."""
 _LIMITS = {
@@ -250,7 +250,7 @@ def _check_distractors(axis: Distractors, roles: Mapping[str, Sequence[ObjectSpe
         path = f"axes.distractors.objects.{name}"
         if name in (*roles, "table", "world"):
             raise ValueError(f'{path}: the name "{name}" is taken. Choose another')
-        if any(spec.at) or spec.yaw or spec.fixed or spec.docked:
+        if any(spec.at) or spec.yaw or spec.fixed or spec.holder:
             raise ValueError(f"{path}: a distractor is put wherever there is room, so leave out {', '.join(PLACEMENT)}")
         for role, kinds in roles.items():
             if any(alike(spec, other) for other in kinds):

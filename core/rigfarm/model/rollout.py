@@ -9,6 +9,7 @@ from typing import Literal, Self
 from zipfile import BadZipFile
 
 import numpy as np
+from pydantic import Field
 
 from rigfarm.errors import InputError
 from rigfarm.model.assets import Asset, pack, unpack
@@ -47,6 +48,9 @@ class Trace(Observation):
         return cls(contacts=contacts, **arrays)
 
 
+Origin = Literal["demonstrated", "planned"]
+
+
 class Phase(Data):
     """What one arm was doing over the rows from `start` up to `stop`."""
 
@@ -55,6 +59,8 @@ class Phase(Data):
     object: str | None = None
     start: int
     stop: int
+    origin: Origin | None = Field(default=None, exclude_if=lambda origin: origin is None)
+    """Of a motion or a grasp that a person showed: whether theirs was followed, or was blocked and planned anew."""
 
 
 class _Header(Data):

@@ -44,14 +44,21 @@ class TaskFile(Data):
     axes: Axes = Axes()
     time_limit: float = Field(default=60.0, gt=0, le=600)
     """Seconds that an episode may last."""
+    from_scene: tuple[Name, ...] = ()
+    """Objects that start where the Scene's objects of the same names stood, if it has them."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        holders = [name for name, spec in self.objects.items() if not spec.docked]
+        holders = [name for name, spec in self.objects.items() if not spec.holder]
+        named = [("from_scene", name) for name in self.from_scene]
         for name, spec in self.objects.items():
-            if spec.docked and spec.docked not in holders:
-                problem = f'"{spec.docked}" is no object that stands on the table'
-                raise ValueError(f"objects.{name}.docked: {problem}. {suggest(spec.docked, holders)}")
+            if spec.docked and spec.upon:
+                raise ValueError(f"objects.{name}: give `docked` or `upon`, and not both")
+            if spec.holder:
+                named.append((f"objects.{name}.{'docked' if spec.docked else 'upon'}", spec.holder))
+        for field, name in named:
+            if name not in holders:
+                raise ValueError(f'{field}: "{name}" is no object that stands on the table. {suggest(name, holders)}')
         self.axes.check(self.objects)
         return self
 
@@ -71,7 +78,7 @@ class Task(TaskFile):
 
     def spread(self, name: str) -> Vec3:
         """How far an object is drawn from its nominal pose, either way: in x, y and yaw."""
-        if self.objects[name].fixed or self.objects[name].docked:
+        if self.objects[name].fixed or self.objects[name].holder:
             return 0.0, 0.0, 0.0
         usual = self.variation.xy, self.variation.xy, self.variation.yaw
         return self.places[name].spread if name in self.places else usual

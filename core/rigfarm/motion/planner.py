@@ -49,7 +49,8 @@ class Score:
             at = 0
             for name, run in groupby(leg.phase for leg in motion.legs):
                 start, at = at, at + len(list(run))
-                yield Phase(arm=motion.arm, name=name, object=motion.object, start=edges[start], stop=edges[at])
+                span = {"start": edges[start], "stop": edges[at]}
+                yield Phase(arm=motion.arm, name=name, object=motion.object, origin=motion.legs[start].origin, **span)
 
 
 class Planner:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rigfarm.model import Floats
+from rigfarm.model.rollout import Origin
 from rigfarm.motion.kinematics import Kinematics
 from rigfarm.motion.stage import Held, Stage
 
@@ -47,6 +48,7 @@ class Leg:
     """The least that it lasts at a tempo of 1. Only a blow is quicker than the default."""
     grounded: bool = False
     """Whether the load may touch things, as it does where it is lifted off or set down."""
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)

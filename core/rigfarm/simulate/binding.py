@@ -39,9 +39,16 @@ def bound(task: Task, scene: Scene | None, bindings: Mapping[str, str], instruct
     specs = {**task.objects, **{name: _like(task, name, thing) for name, thing in real.items()}}
     _check_goal(task, specs, bindings)
     sentence, wording = reworded(task, specs, list(real)) if instruction is None else (instruction.strip(), None)
-    places = {name: _place(task, name, specs[name], thing) for name, thing in real.items() if not specs[name].docked}
+    places = {name: _place(task, name, specs[name], thing) for name, thing in real.items() if not specs[name].holder}
     axes = _axes(task, specs, real).but(wording=wording)
     return task.but(objects=specs, places={**task.places, **places}, axes=axes, instruction=sentence)
+
+
+def settled_in(scene: Scene, task: Task) -> Task:
+    """The task with its objects `from_scene` in their places. Those that are bound stay so."""
+    things = (thing for thing in scene.objects if thing.name in task.from_scene)
+    places = {thing.name: _place(task, thing.name, task.objects[thing.name], thing) for thing in things}
+    return task.but(places={**places, **task.places}) if places else task
 
 
 def _look_up(task: Task, scene: Scene | None, bindings: Mapping[str, str]) -> dict[str, SceneObject]:
@@ -128,7 +135,7 @@ def _axes(task: Task, specs: Mapping[str, ObjectSpec], real: Mapping[str, SceneO
         if kinds[_kind(specs[name])] == 1:
             numbers |= _size_axis(thing)
         objects[name] = ObjectAxes(**{key: axis for key, axis in numbers.items() if _suits(key, axis, specs[name])})
-    settled = bool(real) and all(name in real or spec.docked for name, spec in specs.items())
+    settled = bool(real) and all(name in real or spec.holder for name, spec in specs.items())
     distractors = axes.distractors and _unlike(axes.distractors, [specs[name] for name in real])
     return axes.but(objects=objects, layout=None if settled else axes.layout, distractors=distractors)
 

@@ -10,6 +10,7 @@ from rigfarm.errors import InputError
 from rigfarm.model import Floats, Item, Pose, Rig, Task, Vec2, apply, forward_kinematics, rotation_about, vertices_of
 from rigfarm.simulate.footprints import footprint, overlap, swept
 from rigfarm.simulate.site import Ground, Site
+from rigfarm.simulate.stacking import stacked
 
 MOST_DRAWS = 1000
 DISTRACTOR_PLACES = 200
@@ -29,7 +30,7 @@ def scatter(
     spread = np.array([task.spread(name) for name in specs])
     nominal = np.array([_nominal(task, name, at[name], site) for name in specs])
     bound = np.array([[name in task.places] for name in specs])
-    holder = {name: spec.docked or name for name, spec in specs.items()}
+    holder = {name: spec.holder or name for name, spec in specs.items()}
     # Two fixed objects may share ground, as a faucet and the basin under it do.
     apart = [
         (a, b)
@@ -43,7 +44,7 @@ def scatter(
             name: items[name].at(Pose.at((x, y, z), (0, 0, yaw)))
             for name, (x, y, yaw) in zip(specs, drawn, strict=True)
         }
-        placed |= {name: _docked(placed[name], placed[to]) for name, to in holder.items() if to != name}
+        placed |= {name: stacked(placed[name], specs[name], placed[to]) for name, to in holder.items() if to != name}
         outlines = {name: footprint(item) for name, item in placed.items()}
         if not any(overlap(outlines[a], outlines[b]) for a, b in apart):
             return placed, shifts
@@ -57,11 +58,6 @@ def _nominal(task: Task, name: str, at: Vec2, site: Site) -> tuple[float, ...]:
     if place is None:
         return *site.place(at), yaw
     return *place.xy, yaw if place.yaw is None else yaw + math.remainder(place.yaw - yaw, math.pi)
-
-
-def _docked(item: Item, holder: Item) -> Item:
-    dock = holder.parts["dock"]
-    return item.at(Pose.of(forward_kinematics(holder.links, {})[dock.link] @ dock.pose.matrix))
 
 
 def strew(

@@ -8,6 +8,7 @@ from rigfarm.errors import InputError
 from rigfarm.model import WORLD, EpisodeModel, Item, Rig, Scene, Task, random_stream
 from rigfarm.model.axes import OBJECT_STEPS, Draws, Numbers, changed, pick
 from rigfarm.model.episode import Manner
+from rigfarm.simulate.binding import settled_in
 from rigfarm.simulate.doubts import Doubts
 from rigfarm.simulate.footprints import built
 from rigfarm.simulate.layout import scatter, strew
@@ -54,7 +55,7 @@ def setting(rig: Rig, scene: Scene | None, task: Task) -> tuple[Rig, Task]:
         raise InputError(f'The rig "{rig.name}" has no gripper, so it cannot do "{task.name}". It can be calibrated.')
     if unused := left_out(rig, scene, task):
         task = task.but(axes=task.axes.but(**dict.fromkeys(unused)))
-    return in_scene(rig, scene) if scene else rig, task
+    return (in_scene(rig, scene), settled_in(scene, task)) if scene else (rig, task)
 
 
 def in_scene(rig: Rig, scene: Scene) -> Rig:

@@ -28,6 +28,7 @@ from rigfarm.model import (
 from rigfarm.model.rig import Workspace
 from rigfarm.simulate.footprints import footprint, overlap, swept
 from rigfarm.simulate.reach import CELL, Bases, ReachMap
+from rigfarm.simulate.stacking import stacked
 from rigfarm.simulate.variants import check_kinds, largest
 
 log = logging.getLogger(__name__)
@@ -146,7 +147,7 @@ class _Search:
         rises = task.axes.table_height.ends if task.axes.table_height else (0.0, 0.0)
         self._reach = ReachMap(rig, grasp_height=tops[0], carry_height=sum(tops[-2:]), rises=rises)
         self._ground = Ground(rig, rises)
-        self._loose = {name: spec for name, spec in task.objects.items() if (spec.docked or name) not in task.places}
+        self._loose = {name: spec for name, spec in task.objects.items() if (spec.holder or name) not in task.places}
         self._workspace = facing(rig, self._among_bound()) if task.places else rig.workspace
 
     def _among_bound(self) -> Floats:
@@ -158,7 +159,7 @@ class _Search:
         task = self._task
         spots: list[_Spot] = []
         for name, spec in self._loose.items():
-            holder = spec.docked or name
+            holder = spec.holder or name
             wander = 0 if task.objects[holder].fixed else task.variation.xy
             for at, item in product(dict.fromkeys(each[holder] for each in self._layouts), self._items[name]):
                 spots += _spots(item, at, wander)
@@ -171,12 +172,11 @@ class _Search:
     def _posed(self, name: str) -> Iterator[Item]:
         """Each kind of an object, turned as the task says, from its own `at` or from its holder's."""
         spec = self._task.objects[name]
-        pose = Pose.at(rpy=(0, 0, spec.yaw))
-        if spec.docked:
-            holder = next(self._posed(spec.docked))
-            dock = holder.parts["dock"]
-            pose = Pose.of(forward_kinematics(holder.links, {})[dock.link] @ dock.pose.matrix)
-        return (item.at(pose) for item in largest(self._task, name).values())
+        items = largest(self._task, name).values()
+        if spec.holder:
+            holder = next(self._posed(spec.holder))
+            return (stacked(item, spec, holder) for item in items)
+        return (item.at(Pose.at(rpy=(0, 0, spec.yaw))) for item in items)
 
     def best(self) -> Site:
         """Branch and bound: sites are tried in the order of what they cost before any IK."""
@@ -237,7 +237,7 @@ class _Search:
 
     def _fits(self, spread: float) -> bool:
         """Whether the objects can be drawn this much closer. Fixed ones keep their distances."""
-        specs = {name: spec for name, spec in self._loose.items() if not spec.docked}
+        specs = {name: spec for name, spec in self._loose.items() if not spec.holder}
         if sum(spec.fixed for spec in specs.values()) > 1:
             return False
         return not any(

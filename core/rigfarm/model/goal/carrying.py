@@ -50,6 +50,8 @@ class Inside(Predicate):
     container: Name
     max_height: PositiveFloat | None = None
     """Metres that its origin may be above the container's floor. It tells a seated cup from a jammed one."""
+    shallow: bool = False
+    """True to judge by the middle of its underside: a tall thing in a tray has its centre of mass above the rim."""
 
     def objects(self) -> tuple[str, ...]:
         """The objects that it names."""

@@ -32,6 +32,13 @@ class ObjectSpec(Data):
     """True to keep it at its nominal pose in every layout, as a faucet is."""
     docked: str | None = None
     """An object with a part called `dock`, where this one starts instead."""
+    upon: str | None = None
+    """An object that this one starts on or in. `at` and `yaw` are then in that object's frame."""
+
+    @property
+    def holder(self) -> str | None:
+        """The object that it starts on, if not on the table."""
+        return self.docked or self.upon
 
     @abstractmethod
     def build(self, name: str) -> Item:

@@ -2,8 +2,8 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ LESSER_LIFTS = (0.045, 0.03)
 MOST_LOOK_AHEADS = 40
 
 
-@dataclass(frozen=True)
-class _Pose:
+class Posed(NamedTuple):
     """A grasp that the arm can take."""
 
     grasp: Grasp
@@ -43,7 +42,9 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
     refusals: Counter[str] = Counter()
     look_aheads, destination = 0, _destination(stage, request)
     over = rim(*destination) - stage.extent(thing)[0] + HOVER if destination else 0
-    for pose in _poses(stage, request, refusals):
+    link = stage.model.item(thing).links[0]
+    grasps = list(stage.grasps(stage.arms[name].arm, link, stage.pose_of(thing), request.seeds))
+    for pose in poses(stage, name, grasps, refusals):
         held = Held(
             thing,
             invert(stage.arms[name].tool(pose.command)) @ stage.pose_of(thing),
@@ -71,14 +72,11 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
     raise NoPlan("no_grasp", f'arm "{name}" has no grasp for {thing} ({reasons or "no part of it fits the gripper"})')
 
 
-def _poses(stage: Stage, request: Pick, refusals: Counter[str]) -> Iterator[_Pose]:
+def poses(stage: Stage, name: str, grasps: Sequence[Grasp], refusals: Counter[str]) -> Iterator[Posed]:
     """Grasps that are free and within reach, best first. What IK adds to a cost is only found out when needed."""
-    arm = stage.arms[request.arm]
-    link = stage.model.item(request.object).links[0]
-    grasps = list(stage.grasps(arm.arm, link, stage.pose_of(request.object), request.seeds))
-    manner = stage.model.manner
+    arm, manner = stage.arms[name], stage.model.manner
     whims = manner.grasp * np.random.default_rng(manner.seed).random(len(grasps))
-    queue: list[tuple[float, int, Grasp | _Pose]] = [
+    queue: list[tuple[float, int, Grasp | Posed]] = [
         (grasp.cost + 0.5 * arm.awkwardness(grasp.world_from_tool) + whims[order], order, grasp)
         for order, grasp in enumerate(grasps)
     ]
@@ -86,16 +84,16 @@ def _poses(stage: Stage, request: Pick, refusals: Counter[str]) -> Iterator[_Pos
     trial = stage.copy()
     while queue:
         cost, order, option = heapq.heappop(queue)
-        if isinstance(option, _Pose):
+        if isinstance(option, Posed):
             yield option
-        elif isinstance(pose := _take(trial, request.arm, option), str):
+        elif isinstance(pose := _take(trial, name, option), str):
             refusals[pose] += 1
         else:
             miss = float(np.linalg.norm(pose_error(arm.tool(pose.command), option.world_from_tool)[3:]))
             heapq.heappush(queue, (cost + 0.5 * arm.strain(pose.command) + 2 * miss, order, pose))
 
 
-def _take(stage: Stage, name: str, grasp: Grasp) -> _Pose | str:
+def _take(stage: Stage, name: str, grasp: Grasp) -> Posed | str:
     """The arm at a grasp, or why it cannot be there."""
     arm, refusal = stage.arms[name], "the gripper does not fit"
     for fingers in grasp.openings:
@@ -107,7 +105,7 @@ def _take(stage: Stage, name: str, grasp: Grasp) -> _Pose | str:
             return "out of reach"
         stage.put(name, command)
         if not stage.hit(name, MARGIN):
-            return _Pose(grasp, command)
+            return Posed(grasp, command)
         refusal = "the arm does not fit"
     return refusal
 

@@ -79,7 +79,7 @@ def is_hollow(item: Item, part: str | None) -> bool:
 def landings(stage: Stage, request: Place, room: float = HOVER, turns: int = TURNS // 2) -> Iterator[Landing]:
     """Ways to set the load down level, turned about the vertical as suits the arm best."""
     name, arm, held = request.arm, stage.arms[request.arm], stage.held[request.arm]
-    level, corners = _levelled(stage.pose_of(held.object)[:3, :3]), stage.corners[held.object]
+    level, corners = levelled(stage.pose_of(held.object)[:3, :3]), stage.corners[held.object]
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
     underside = float((corners @ level[2]).min())
     radius = float(np.linalg.norm((corners - middle) @ level[:2].T, axis=1).max())
@@ -91,17 +91,18 @@ def landings(stage: Stage, request: Place, room: float = HOVER, turns: int = TUR
             hovers.append(transform(origin, rotation) @ invert(held.tool_from_object))
         for hover in sorted(hovers, key=arm.awkwardness)[:turns]:
             command = reach(arm, hover, stage.commands[name])
-            if command is not None and (landing := _land(stage.copy(), name, command, hover, depth)):
+            if command is not None and (landing := land(stage.copy(), name, command, hover, depth)):
                 yield landing
 
 
-def _levelled(rotation: Floats) -> Floats:
+def levelled(rotation: Floats) -> Floats:
     """The least turn that makes the most upright of an object's axes vertical."""
     axis = rotation[:, np.abs(rotation[2]).argmax()]
     return Rotation.align_vectors(UP, axis * np.sign(axis[2]))[0].as_matrix() @ rotation
 
 
-def _land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float) -> Landing | None:
+def land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float) -> Landing | None:
+    """Lowering the load from a hover, by at most `depth`, if the arm can. The stage is changed."""
     arm, held = stage.arms[name], stage.held[name]
     stage.put(name, command)
     if stage.hit(name, MARGIN):

@@ -12,6 +12,8 @@ from rigfarm.verify.judgement import evaluate, unless
 
 STILL = 0.01
 """Radians or metres within which a joint has not moved."""
+SOLE = 0.002
+"""Metres above an object's underside, which is a little way into the floor that bears it."""
 SHORTEST_CARRY = 0.15
 """Seconds. Jaws that knock an object off the table for an instant have not carried it."""
 
@@ -58,7 +60,8 @@ def _inside(predicate: Inside, evidence: Evidence) -> Failure | None:
     if cavity is None:
         return Failure(cause="not_inside", detail=f"{container} is not hollow")
     cavity_from_world = np.linalg.inv(evidence.frames(cavity.link)[end])
-    centre = np.einsum("tij,tj->ti", cavity_from_world, np.insert(evidence.centre_of_mass(name)[end], 3, 1, axis=1))
+    points = evidence.frames(name)[:, :3] @ (0, 0, SOLE, 1) if predicate.shallow else evidence.centre_of_mass(name)
+    centre = np.einsum("tij,tj->ti", cavity_from_world, np.insert(points[end], 3, 1, axis=1))
     outside = float((centre @ half_spaces(cavity.points).T).max())
     if outside > 0:
         return Failure(cause="not_inside", detail=f"{name} ends {outside * 1000:.0f} mm or more outside {container}")
