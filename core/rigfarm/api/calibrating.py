@@ -19,6 +19,7 @@ def calibrate(
     out: Where,
     source: str | None = None,
     episodes: Sequence[int] = (),
+    mirror: bool = False,
     segmenter: bool = True,
     agent: str | None = None,
     budget: float | None = None,
@@ -28,15 +29,30 @@ def calibrate(
 
     Without `episodes`, the first is used. `segmenter` allows SAM 2 a second try at a camera that is not found.
     An `agent` then names and corrects the objects, for at most `budget` US dollars.
+
+    Of a person's video, or with `mirror` its mirror image, it also writes what was done, and a task that repeats it.
     """
     if agent is None and budget is not None:
         raise InputError("--budget: it is for --agent, without which nothing is paid for.")
     terms = None if agent is None else terms_of(agent, Path(out) / AGENT_FOLDER, budget, ROUNDS, progress)
     from rigfarm import ground
-    from rigfarm.recordings import source_of
+    from rigfarm.recordings import read_person, shows_person, source_of
 
     registry, path = installed(), Path(recording)
-    the_rig, reader = registry.rig(name_or_path(rig)), source_of(registry.sources, path, source)
+    the_rig = registry.rig(name_or_path(rig))
+    if shows_person(registry.sources, path, source):
+        from rigfarm.api.watching import calibrate_person
+
+        if len(set(episodes)) > 1:
+            raise InputError("--episode: give one of a person's videos. Each makes a scene of its own.")
+        person, say = (
+            read_person(registry.sources, path, source, *episodes[:1], mirror=mirror),
+            progress or (lambda _: None),
+        )
+        return calibrate_person(person, the_rig, Path(out), say, terms, segmenter=segmenter, mirrored=mirror)
+    if mirror:
+        raise InputError(f"--mirror: it is for a person's video, but {path} is a robot's recording.")
+    reader = source_of(registry.sources, path, source)
     read = [reader.read(path, the_rig, episode) for episode in dict.fromkeys(episodes) or [None]]
     calibration = ground.calibrate(read, the_rig, Path(out), progress, segmenter=segmenter)
     if terms is None:

@@ -38,7 +38,7 @@ class Authored(Data):
 
     certified: bool
     shortfall: str | None
-    """Why it is not certified, and the way on."""
+    """Why it is not certified, or has no render contract, and the way on."""
     task: Path
     report: Path
     cost: Cost
@@ -87,18 +87,19 @@ def author(order: Order, terms: Terms) -> Authored:
         _take_stock(order, journal, bench, list(roles))
         shortfall: str | None = "It was interrupted. The same command goes on from here."
         try:
+            _publish(order, journal, bench)
             while state.stage != DONE and not state.stopped:
                 Harness(journal, terms).hold(roles[state.stage])
-            if not (shortfall := state.stopped) and not state.published:
                 _publish(order, journal, bench)
+            shortfall = state.stopped
         except RigfarmError as error:
             shortfall = str(error)
             if isinstance(error, InputError):
                 raise
         finally:
-            write_page(out / REPORT_FILE, journal.folder, shortfall, None if shortfall else read_certificate(out))
+            write_page(out / REPORT_FILE, journal.folder, shortfall, read_certificate(out) if state.published else None)
     return Authored(
-        certified=not shortfall,
+        certified=state.published,
         shortfall=shortfall,
         task=out,
         report=out / REPORT_FILE,
@@ -144,7 +145,9 @@ def _take_stock(order: Order, journal: Journal, bench: Bench, stages: Sequence[s
         state.stage = stages[0]
     elif edited or setting != state.setting or state.stage not in (*stages, "render", DONE):
         state.stage = state.stage if state.stage == stages[0] else "contract"
-        state.stopped, state.published = None, False
+        if state.published:
+            state.certified_after = len(state.rounds), len(state.tries), len(state.repairs)
+        state.stopped, state.published, state.rehearsed = None, False, []
     elif state.stage in ("render", DONE):
         wanted = order.studio and not (state.sitting("render").accepted and (order.out / CONTRACT_FOLDER).is_dir())
         state.stopped = state.stopped if wanted else None
@@ -170,13 +173,15 @@ def _is_published(order: Order, bench: Bench) -> bool:
 
 
 def _publish(order: Order, journal: Journal, bench: Bench) -> None:
+    """Once the reviewer has passed it, and whatever then comes of its render contract."""
     state, out = journal.state, order.out
+    if state.published or state.stage not in ("render", DONE):
+        return
     task = bench.load(state.files)
     assert state.frozen
     if state.tries[-1].of != bench.digest(task):
         state.stage = "contract"
-        journal.save()
-        raise RigfarmError("The draft has changed since its expert was admitted. The same command checks it again.")
+        return
     certificate = Certificate(
         request=state.request,
         hashes=hashes_of(task, bench.rig, bench.scene, bench.simulator.name),
@@ -195,5 +200,5 @@ def _publish(order: Order, journal: Journal, bench: Bench) -> None:
             write_atomically(journal.folder / "replaced" / f"{hashlib.sha256(before).hexdigest()[:8]}-{name}", before)
         write_atomically(out / name, state.files[name])
     write_atomically(out / CERTIFICATE_FILE, certificate.model_dump_json(indent=1))
-    state.published, state.certified_after = True, (len(state.rounds), len(state.tries), len(state.repairs))
+    state.published = True
     journal.save()

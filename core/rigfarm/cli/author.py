@@ -76,4 +76,4 @@ def author(
             output.say(f"Certified, on {last.passed} of {last.layouts} held-out layouts in try {last.number}.")
             output.say(f"Next:   {shlex.join(words)} --out FARM -n 100")
         output.say(f"Report: {result.report.absolute()}")
-    return output.DONE if result.certified else output.FELL_SHORT
+    return output.FELL_SHORT if result.shortfall else output.DONE

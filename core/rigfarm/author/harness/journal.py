@@ -68,10 +68,12 @@ class State(_Mutable):
     """Those made from the expert's own plan."""
     exhibits: list[Exhibit] = []
     review: str = ""
+    rehearsed: list[str] = []
+    """Each text of a render contract that was tried."""
     published: bool = False
     """Whether the task's files have been put in its folder since they were last checked."""
     certified_after: tuple[int, int, int] = (0, 0, 0)
-    """How many rounds, tries and repairs there were at the last certificate. Limits count from there."""
+    """How many rounds, tries and repairs there were when a certified task was changed. Limits count from there."""
 
     def sitting(self, role: str) -> Sitting:
         """A role's, begun if need be."""

@@ -151,7 +151,9 @@ class Harness:
         sitting.reply = None
         calls = [self._recorded(call, result) for call, result in zip(reply.message.calls, results, strict=True)]
         seconds = round(time.monotonic() - began, 2)
-        self._state.rounds[-1] = self._state.rounds[-1].but(calls=calls, tool_seconds=seconds)
+        rounds = self._state.rounds
+        index = max(index for index, each in enumerate(rounds) if each.role == role.name)
+        rounds[index] = rounds[index].but(calls=calls, tool_seconds=seconds)
         self._journal.save()
         for call in (each for each in calls if each.name in CHECKS or each.failed):
             self._terms.say(f"  {call.name:.40}: {_plain(call.result.partition(chr(10))[0]):.200}")

@@ -16,7 +16,6 @@ from rigfarm.author.harness.role import Finish, Refusal, Said, Tools, brief, quo
 from rigfarm.author.roles import frames, narration
 from rigfarm.author.roles.writer import Look, Seed, Writer
 from rigfarm.author.toolbox import SKILL_GUIDE
-from rigfarm.errors import RigfarmError
 from rigfarm.model import Data, Task
 from rigfarm.model.axes import Numbers
 
@@ -85,9 +84,7 @@ class ExpertWriter(Writer):
         task, frozen = self.bench.load(self.state.files, renew=True), self.state.frozen
         if not frozen or contract_of(task) != (frozen.task, frozen.goal):
             self.state.stage = "contract"
-            raise RigfarmError(
-                "The task or the goal has changed since it was frozen. The same command checks it again."
-            )
+            raise Refusal("The task or the goal has changed since it was frozen, so it goes back to be checked.")
         return task
 
     def _near_misses(self, task: Task, passed: Sequence[Trial]) -> list[tuple[NearMiss, Trial]]:

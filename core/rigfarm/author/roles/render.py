@@ -9,12 +9,12 @@ from rigfarm.author.certify.bench import Bench
 from rigfarm.author.harness.journal import Shown, State
 from rigfarm.author.harness.role import Finish, Refusal, Role, Said, Tools, brief, quoted
 from rigfarm.author.roles import narration, real_objects
-from rigfarm.errors import InputError
+from rigfarm.errors import InputError, suggest
 from rigfarm.model import Data, ImagePart, write_atomically
 from rigfarm.model.reading import parse_yaml
 
 FILE, CONTRACT_FOLDER = "text.yaml", "contract"
-LONGEST_TERMS = 6000
+MOST_REHEARSALS = 4
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,7 @@ class RenderWriter(Role):
         for name, spec in task.objects.items():
             varies = "; its kind varies" if task.axes.of(name).kind else ""
             yield f"  {narration.colour_of(spec)}{narration.the_item(spec.build(name))}{varies}"
-        for name, content in self._studio.contract(self._bench.folder, {}).items():
-            if name.endswith(".yaml"):
-                terms = parse_yaml(content.decode(), name)
-                yield f"The contract's `text` so far, as data:\n{quoted(terms.get('text', {})):.{LONGEST_TERMS}}"
+        yield f"The contract's `text` so far, as data:\n{quoted(self._text())}"
         for name in real_objects.filmed_by(scene) if scene else ():
             assert scene
             yield from (f"The real camera {quoted(name)}:", ImagePart.of(real_objects.course(scene, name)))
@@ -82,14 +79,27 @@ class RenderWriter(Role):
 
     def _try(self, wish: TryText) -> Said:
         self._bench.load(self.state.files)
-        rehearsal = self._studio.rehearse(self._bench.folder, self._settings())
+        settings, tried = self._settings(), self.state.rehearsed
+        if (text := quoted(settings)) not in tried and len(tried) >= MOST_REHEARSALS:
+            raise Refusal(f"Only {MOST_REHEARSALS} texts may be tried. `finish` with one that passed, or `give_up`.")
+        rehearsal = self._studio.rehearse(self._bench.folder, settings)
+        tried += [text] * (text not in tried)
         if not rehearsal.passed:
             raise Refusal(*rehearsal.said)
         return rehearsal.said
 
+    def _text(self) -> dict[str, Any]:
+        """The slots, as they are without this role."""
+        files = self._studio.contract(self._bench.folder, {})
+        terms = (parse_yaml(content.decode(), name) for name, content in files.items() if name.endswith(".yaml"))
+        return next((each["text"] for each in terms if "text" in each), {})
+
     def _settings(self) -> dict[str, str]:
         self.require_files()
-        return dict(_flat("text", parse_yaml(self.state.files[FILE], FILE)))
+        given, slots = parse_yaml(self.state.files[FILE], FILE), self._text()
+        for key in (str(key) for key in given if key not in slots):
+            raise InputError(f"{FILE}: {key}: no such key. {suggest(key, slots)}")
+        return dict(_flat("text", given))
 
 
 def _flat(key: str, value: Any) -> Iterator[tuple[str, str]]:
