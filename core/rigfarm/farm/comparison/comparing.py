@@ -44,7 +44,7 @@ def compare_farms(
         rows.append(_row(entrant, measured, viewing, realism))
         columns.append(page.column(str(entrant.farm.root), f"{rows[-1].renderer}, {rows[-1].look}", viewing.stills))
     if recording:
-        columns.append(page.column("The recording", "another episode", _real_stills(recording)))
+        columns.append(page.column("The recording", "real, with its own motion", _real_stills(recording)))
     used = {} if isinstance(realism, str) else frames
     comparison = Comparison(farms=tuple(rows), same_rollouts=same, real_frames=used, page=out)
     page.write(comparison, columns)

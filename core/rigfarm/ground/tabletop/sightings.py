@@ -20,6 +20,8 @@ ALONE = 0.55
 """The share of a band round a silhouette that must be table, in one view."""
 SOLIDITY = 4.0
 """Nats by which something grey must be more like a solid than like a flat mark, which a shadow is."""
+SPECK = 0.025
+"""Metres across below which a coloured thing must be so too: it may be a shadow that one view sees something in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +59,8 @@ def stands(sighting: Sighting) -> bool:
     if colored.max() > COLORED:
         # To one camera a sliver is as likely a cable or a strip of tape.
         thick = solid.size[2] > SMALLEST / 4 if len(solid.cameras) > 1 else solid.size.min() > SMALLEST
-        return thick and solid.merit > sighting.mark.merit - SOLIDITY / 2
+        margin = SOLIDITY if solid.size[:2].max() < SPECK else -SOLIDITY / 2
+        return thick and solid.merit > sighting.mark.merit + margin
     whole = {each.view.name for each, share in zip(sighting.witnesses, on_top, strict=True) if share > 0.9}
     risen = solid.merit > sighting.mark.merit + SOLIDITY and solid.size[2] > SMALLEST
     return len(whole) > 1 and risen and filled.min() > FILLED
