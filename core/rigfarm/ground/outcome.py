@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from rigfarm.model import Data, Scene
+from rigfarm.model.semantics import Semantics
 
 NAMED = 12
 
@@ -44,3 +45,7 @@ class Calibration(Data):
     messages: tuple[str, ...]
     """What the user should know or do, a sentence or two each."""
     report: Path
+    semantics: Semantics | None = None
+    """What the person did, if it was a person's recording."""
+    task: Path | None = None
+    """The folder of the task that repeats it, if one was written."""

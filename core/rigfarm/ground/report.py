@@ -24,26 +24,42 @@ def write_report(
     rig: Rig,
 ) -> None:
     """Describe a calibration whose overlays are in `folder` already."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
 
     def stored(file: str) -> Array:
         picture = cv2.imdecode(np.frombuffer((folder / file).read_bytes(), np.uint8), cv2.IMREAD_COLOR_RGB)
         assert picture is not None
         return picture
 
-    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-    pages.filters.update(stored=stored, embedded=_embedded)
-    page = pages.get_template("report.html.jinja").render(
-        calibration=calibration,
-        scene=calibration.scene,
+    write_page(
+        folder,
+        "report.html.jinja",
+        calibration,
+        recordings[0],
+        rig,
         overlays=overlays,
-        ledger=ledger_of(calibration.scene),
-        recording="/".join(recordings[0].path.resolve().parts[-2:]),
         episodes=[each.episode for each in recordings],
         masked=[name for name, camera in recordings[0].cameras.items() if camera.masks],
-        rig=rig.name,
+        stored=stored,
         with_table=with_table,
         colors={"drawn": DRAWN, "missed": MISSED, "extra": EXTRA, "table": TABLE},
+    )
+
+
+def write_page(
+    folder: Path, template: str, calibration: Calibration, recording: Recording, rig: Rig, **findings: object
+) -> None:
+    """The verdict, the messages and the provenance, round what a template makes of `findings`."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+    pages.filters.update(embedded=_embedded)
+    page = pages.get_template(template).render(
+        calibration=calibration,
+        scene=calibration.scene,
+        ledger=ledger_of(calibration.scene),
+        recording="/".join(recording.path.resolve().parts[-2:]),
+        rig=rig.name,
+        **findings,
     )
     (folder / REPORT_FILE).write_text(page, encoding="utf-8", errors="replace")
 

@@ -63,10 +63,14 @@ def save_scene(scene: Scene, folder: Path) -> None:
         write_png(folder / slot.file, pictures[slot.holder[slot.key]].pixels)
         slot.holder[slot.key] = slot.file
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / SCENE_FILE).write_text(as_text(content), encoding="utf-8")
+
+
+def as_text(content: dict[str, Any]) -> str:
+    """JSON for people to read."""
     text = json.dumps(content, indent=2, ensure_ascii=False)
     # A matrix is easier to read and edit with a row a line.
-    text = re.sub(r"\[\n([-+\deE.,\s]+)\]", lambda row: f"[{' '.join(row[1].split())}]", text)
-    (folder / SCENE_FILE).write_text(text + "\n", encoding="utf-8")
+    return re.sub(r"\[\n([-+\deE.,\s]+)\]", lambda row: f"[{' '.join(row[1].split())}]", text) + "\n"
 
 
 def plate_file(camera: str) -> str:

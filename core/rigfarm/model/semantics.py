@@ -4,7 +4,7 @@ Objects have the names of the Scene's, which holds their kinds, sizes, colours a
 the middle of its underside, with x along its `yaw` (the world's x if it has none) and z up.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
@@ -25,7 +25,7 @@ class Actor(Data):
     name: Name
     noun: str = Field(min_length=1, max_length=80)
     """What an instruction calls it, without an article: "black stapler"."""
-    type: Literal["rigid", "articulated", "deformable"] = "rigid"
+    type: Literal["rigid", "articulated", "deformable", "unknown"] = "rigid"
     role: Literal["manipulated", "held", "container", "support", "landmark", "static"]
     """`held` is only steadied. A `landmark` is what something is put beside."""
     starts: Literal["on", "inside"] = "on"
@@ -68,7 +68,8 @@ class HandPose(Data):
 class Subgoal(Data):
     """One hand's dealing with one object, from taking hold to letting go. Those of two hands may overlap in time."""
 
-    action: Literal["move", "hold", "articulate", "deform"]
+    action: Literal["move", "hold", "articulate", "deform", "change"]
+    """`change` is what the pictures alone could not tell apart."""
     hand: Side
     object: Name
     goal: Outcome
@@ -118,3 +119,24 @@ class Semantics(Data):
             if name is not None and name not in names:
                 raise ValueError(f'{field}: no object "{name}". {suggest(name, names)}')
         return self
+
+
+def worded(actors: Sequence[Actor], subgoals: Sequence[Subgoal]) -> str:
+    """An instruction for some subgoals. Holding is how a thing is done, and goes unsaid."""
+    nouns = {each.name: each.noun for each in actors}
+    starts = {each.name: each for each in actors if each.support}
+    steps = []
+    for each in (each for each in subgoals if each.action != "hold"):
+        goal, it, start = each.goal, f"the {nouns[each.object]}", starts.pop(each.object, None)
+        if each.action != "move":
+            steps.append(goal.description.rstrip(". ") or f"handle {it}")
+            continue
+        where = f"{goal.type.replace('inside', 'in')} the {nouns[goal.target]}" if goal.target else "on the table"
+        if start and start.support:
+            steps.append(
+                f"take {it} {'off' if start.starts == 'on' else 'out of'} the {nouns[start.support]} and put it {where}"
+            )
+        else:
+            steps.append(f"put {it} {where}" if goal.target else f"move {it} to another place on the table")
+    text = ", then ".join(step[0].lower() + step[1:] for step in steps)[:1999]
+    return f"{text[:1].upper()}{text[1:]}." if text else ""

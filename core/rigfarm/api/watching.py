@@ -1,0 +1,97 @@
+"""`calibrate` for a person's video: a Scene, its semantics, and the task that repeats it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from rigfarm.api.arguments import installed
+from rigfarm.author.demonstration import write_task
+from rigfarm.author.harness.loop import Terms
+from rigfarm.errors import InputError
+from rigfarm.ground import Calibration, CameraOutcome
+from rigfarm.ground.destination import REPORT_FILE, TASK_FOLDER, check_destination, replacing
+from rigfarm.ground.human.furnishing import head_name
+from rigfarm.ground.human.report import Imitation, save_semantics, write_report
+from rigfarm.ground.human.watching import Demonstration, watch
+from rigfarm.ground.scene_file import save_scene
+from rigfarm.model import Recording, Rig, Rollout, Task
+from rigfarm.model.task import Variation
+from rigfarm.optics import draw_appearance, parse_look
+from rigfarm.simulate import execute, expert_for, load_task, resolve
+from rigfarm.verify import audit, judge
+
+MOST_PAIRS = 8
+
+
+def calibrate_person(
+    recording: Recording,
+    rig: Rig,
+    out: Path,
+    say: Callable[[str], None],
+    terms: Terms | None,
+    *,
+    segmenter: bool,
+    mirrored: bool,
+) -> Calibration:
+    """If the agent fails, what was measured is written all the same."""
+    check_destination(out)
+    seen = watch(recording, rig, say, segmenter=segmenter, mirrored=mirrored)
+    return _written(seen, recording, rig, out, say)
+
+
+def _written(seen: Demonstration, recording: Recording, rig: Rig, out: Path, say: Callable[[str], None]) -> Calibration:
+    head, robot = head_name(rig), None
+    with replacing(out) as folder:
+        save_scene(seen.scene, folder)
+        save_semantics(seen.semantics, folder)
+        messages = [*seen.messages, *write_task(folder / TASK_FOLDER, seen.semantics, seen.scene, rig)]
+        if (folder / TASK_FOLDER).is_dir():
+            say("trying the task once")
+            try:
+                robot = _imitate(seen, rig, load_task(folder / TASK_FOLDER))
+                messages += [f"The task's one trial failed: {robot.failure}"] if robot.failure else []
+            except InputError as error:
+                messages.append(f"The task cannot be run on this rig: {str(error).replace(str(folder), str(out))}")
+        calibration = Calibration(
+            scene=seen.scene,
+            good=seen.good,
+            cameras={head: CameraOutcome(verdict="good" if seen.good else "poor", iou=seen.scene.cameras[head].iou)},
+            messages=tuple(messages),
+            report=out / REPORT_FILE,
+            semantics=seen.semantics,
+            task=out / TASK_FOLDER if (folder / TASK_FOLDER).is_dir() else None,
+        )
+        write_report(folder, calibration, seen, robot, recording, rig)
+    return calibration
+
+
+def _imitate(seen: Demonstration, rig: Rig, task: Task) -> Imitation:
+    """The task's expert was written a moment ago, by no agent, so it needs no sandbox."""
+    registry, head = installed(), head_name(rig)
+    model = resolve(rig, seen.scene, task.but(variation=Variation(xy=0, yaw=0)), 0)
+    with expert_for(task, sandbox=False) as expert:
+        execution = execute(model, registry.simulators[rig.defaults.simulator], expert)
+    rollout = execution.rollout
+    failure = next((each for each in (execution.failure, *judge(task.goal, rollout), *audit(rollout)) if each), None)
+    look = draw_appearance(parse_look("real", seen.scene), model, seen.scene, 0)
+    look, frames = look.but(cameras={head: look.cameras[head]}), _answering(seen, rollout)
+    drawn = enumerate(registry.renderers["raster"].render(rollout, look))
+    pairs = [(frames[step], pictures[head].rgb().copy()) for step, pictures in drawn if step in frames]
+    return Imitation(pairs, failure and f"{failure.cause}: {failure.detail}")
+
+
+def _answering(seen: Demonstration, rollout: Rollout) -> dict[int, int]:
+    """For some steps of the robot's, the frame in which the person was as far."""
+    frames, last = {0: seen.backdrop.view.frame, rollout.steps - 1: seen.semantics.frames - 1}, rollout.steps - 1
+    for name in {each.object for each in seen.semantics.subgoals}:
+        moves = [each for each in seen.semantics.subgoals if each.object == name and each.action == "move"]
+        phases = [each for each in rollout.phases if each.object == name]
+        grasps = [each.stop for each in phases if each.name == "grasp"]
+        releases = [each.start for each in phases if each.name == "release"]
+        frames |= {min(step, last): move.grasp_frame for step, move in zip(grasps, moves, strict=False)}
+        for move, grasp, release in zip(moves, grasps, releases, strict=False):
+            frames[(grasp + release) // 2] = (move.grasp_frame + move.release_frame) // 2
+            frames[min(release, last)] = move.release_frame
+    steps = sorted(frames)
+    return {steps[at]: frames[steps[at]] for at in np.linspace(0, len(steps) - 1, MOST_PAIRS).round().astype(int)}

@@ -1,0 +1,1 @@
+"""From a person's video to a Scene, and to what was done in it."""
