@@ -55,7 +55,8 @@ def photograph_hand(cell: Workcell, name: str, frames: Sequence[int], images: Se
     # At the start it holds nothing, so that the colours that it has there are its own.
     if not openings or not (colors := _colors(openings[0])):
         return ()
-    paints, names, photos = _paints(openings, colors, len(links)), [cell.rig.links[k].name for k in links], []
+    paints, names = _paints(openings, colors, len(links)), [cell.rig.links[k].name for k in links]
+    photos: list[HandPhoto] = []
     for number, color in enumerate(colors):
         # Each paint has photographs of its own, so that a link that comes out from behind another is not in its colour.
         alike = [each._replace(links=np.where(paints[each.links] == number, each.links, -1)) for each in openings]
@@ -72,7 +73,7 @@ def _photos(openings: Sequence[_Opening], color: Array, names: Sequence[str], le
     for number, (opening, found) in enumerate(zip(openings, shown, strict=True)):
         drawn = np.bincount(opening.links[opening.links >= 0], minlength=len(names))
         enough = areas[number] >= np.maximum(LEAST_SHOWN * drawn, FEWEST_PIXELS)
-        best = np.flatnonzero((favourites == number) & enough)
+        best = np.flatnonzero((favourites == number) & enough).tolist()
         if patches := tuple(_patch(opening, found, index, names[index], lens) for index in best):
             yield HandPhoto(image=_cleared(opening.image, found, found & painted[number]), patches=patches)
 
@@ -115,7 +116,7 @@ def _foreground(image: Array, drawn: Array) -> Array:
 
 
 def _colors(opening: _Opening) -> list[Array]:
-    found, colors = opening.foreground, []
+    found, colors = opening.foreground, list[Array]()
     if found.sum() < max(0.4 * (opening.links >= 0).sum(), FEWEST_PIXELS):
         return []
     samples = np.random.default_rng(0).choice(opening.image[found], 600)
@@ -134,7 +135,7 @@ def _paints(openings: Sequence[_Opening], colors: Sequence[Array], count: int) -
         sum(np.bincount(each.links[each.foreground & _near(each.image, color)], minlength=count) for each in openings)
         for color in colors
     ]
-    return np.asarray(np.argmax(votes, axis=0))
+    return np.asarray(np.array(votes).argmax(axis=0))
 
 
 def _with_details(painted: Array) -> Array:

@@ -155,4 +155,4 @@ def _detail(laid: Array, sigma: int) -> tuple[Array, Array]:
 
 
 def _products(a: tuple[Array, Array], b: tuple[Array, Array]) -> tuple[float, ...]:
-    return a[0] @ b[0], a[0] ** 2 @ b[1], b[0] ** 2 @ a[1], a[1] @ b[1]
+    return tuple(map(float, (a[0] @ b[0], a[0] ** 2 @ b[1], b[0] ** 2 @ a[1], a[1] @ b[1])))

@@ -85,7 +85,7 @@ class _Shadows:
     def softened(self, cast: Array, softness: float, slope: Floats) -> Array:
         """As a lamp of this angular radius would cast them."""
         deviation = 0.5 * softness * max(self._height - self._middle[2], 0.1) * (1 + slope @ slope) ** 0.75
-        return np.array([cv2.GaussianBlur(each, (0, 0), deviation / self._side) for each in cast])
+        return np.array([cv2.GaussianBlur(each, (0, 0), float(deviation) / self._side) for each in cast])
 
 
 class _Changes:
@@ -116,4 +116,4 @@ class _Changes:
 
 def _log_light(image: Array) -> Array:
     logs = np.log(to_linear(np.arange(256) / 255) + 0.005).astype(np.float32)
-    return cv2.blur(logs[cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)], (5, 5))
+    return cv2.blur(cv2.LUT(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), logs), (5, 5))

@@ -87,7 +87,7 @@ def _isolation(witness: Witness, solid: Solid) -> float:
     away, width = distance_to(inside), 2 + 0.08 * np.sqrt(inside.sum())
     band = (away > width) & (away <= 2 * width) & ~witness.view.hidden
     halves = np.count_nonzero(band & ~surface.bare & (surface.shade | witness.explained))
-    return (np.count_nonzero(band & surface.bare) + halves / 2) / max(np.count_nonzero(band), 1)
+    return float(np.count_nonzero(band & surface.bare) + halves / 2) / (int(np.count_nonzero(band)) or 1)
 
 
 def _shares(witness: Witness, solid: Solid) -> list[float]:
@@ -95,4 +95,4 @@ def _shares(witness: Witness, solid: Solid) -> list[float]:
     surface = witness.surface
     inside = witness.view.outline(solid.points(witness.view.name)) & ~witness.view.hidden
     masks = (~surface.bare, ~surface.bare & ~witness.explained, surface.things, surface.top)
-    return [np.count_nonzero(mask & inside) / max(np.count_nonzero(inside), 1) for mask in masks]
+    return [int(np.count_nonzero(mask & inside)) / (int(np.count_nonzero(inside)) or 1) for mask in masks]

@@ -62,7 +62,7 @@ def touching(mask: Array, seeds: Array) -> Array:
     """The blobs of a mask that hold a seed."""
     count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
     kept = np.bincount(labels[seeds & mask], minlength=count) > 0
-    return kept[labels]
+    return np.asarray(kept[np.asarray(labels)])
 
 
 def hull_of(pixels: Array, shape: tuple[int, ...]) -> Array:

@@ -112,7 +112,7 @@ def _lighting(view: View, tone: Array, seeds: Array) -> tuple[Array, Array]:
 def _smooth(tones: Array) -> Array:
     """Where coarse tones change only as light does. It keeps well clear of edges, which may have gaps."""
     slopes = np.hypot(*(cv2.Sobel(tones, cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
-    return ~grown((slopes > GENTLE).any(axis=2), 3)
+    return ~grown(np.asarray((slopes > GENTLE).any(axis=2)), 3)
 
 
 def _hull(core: Array) -> Array:
@@ -130,7 +130,7 @@ def _usual(relief: Array, where: Array) -> Array:
     levels = (relief / BIN + (BINS + 1) / 2).clip(0, BINS - 1).astype(np.int32)
     bins = (levels[..., 0] * BINS + levels[..., 1]) * BINS + levels[..., 2]
     rows, columns = (2 * each for each in np.nonzero(where[::2, ::2]))
-    plain = (np.abs(relief) < ALIKE * 1.3).all(axis=2)
+    plain = np.asarray((np.abs(relief) < ALIKE * 1.3).all(axis=2))
     if len(rows) < CELLS**4:
         return plain
     row, column = ((each - each.min()) * CELLS // (np.ptp(each) + 1) for each in (rows, columns))

@@ -150,7 +150,8 @@ def _balls(view: View, middles: Sequence[Floats]) -> Array:
     mask = np.zeros(view.hidden.shape, np.uint8)
     for pixel, depth in (view.project(middle) for middle in middles):
         if depth > 2 * CAMERA_RADIUS and np.abs(pixel).max() < 4 * SIDE:
-            cv2.circle(mask, np.rint(pixel).astype(int).tolist(), round(CAMERA_RADIUS * view.focal / depth), (1,), -1)
+            radius = round(CAMERA_RADIUS * view.focal / float(depth))
+            cv2.circle(mask, np.rint(pixel).astype(int).tolist(), radius, (1,), -1)
     return mask > 0
 
 

@@ -32,7 +32,7 @@ def make_lamps(stage: Stage, shadows: Shadows, grade: Grade) -> Lamps:
     lighting = stage.appearance.lighting
     # A photographed table throws back more light than its colour says, if the camera shows white as grey.
     color = to_linear(stage.appearance.table.mean_color)
-    table = color * min(np.mean(grade.scenery) / max(np.mean(grade.gain), 0.01), 1 / max(color.max(), 0.01))
+    table = color * min(sum(grade.scenery) / max(sum(grade.gain), 0.03), 1 / max(color.max(), 0.01))
     table *= stage.level_light
     return Lamps(
         key=floats(stage.direction(lighting.key), lighting.key.strength, lighting.key.softness / 3),
