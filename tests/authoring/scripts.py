@@ -8,7 +8,7 @@ from pathlib import Path
 from episodes import installed
 from respondents import calling
 from rigfarm.author.authoring import Order, author
-from rigfarm.author.harness.loop import Terms
+from rigfarm.author.harness.terms import Terms
 from rigfarm.model import TextPart, ToolResult
 
 RIG = str(Path(__file__).with_name("quick.yaml"))

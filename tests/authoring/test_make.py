@@ -58,7 +58,7 @@ def world(monkeypatch, tmp_path):
                 shutil.copytree(Registry().task_path("place-block"), folder / "task")
         return Calibration(scene=SCENE, good=True, cameras={}, messages=(), report=out / "report.html")
 
-    agent = Registry.agent
+    here.calibrate, agent = calibrate, Registry.agent
     monkeypatch.setattr(
         Registry, "agent", lambda self, name, at: here.cast if name == "cast" else agent(self, name, at)
     )
@@ -75,6 +75,8 @@ def make(out, request, *options):
 def test_make_grounds_authors_writes_a_render_contract_runs_and_resumes(
     world, few_layouts, tmp_path, capsys, monkeypatch
 ):
+    monkeypatch.setattr("rigfarm.api.rehearsing.EPISODES", 1)
+
     def copying(conversation):
         line = next(line for line in words(conversation).splitlines() if "kind: button" in line)
         return contract(f"version: 1\ninstruction: Press it.\nvariation: {{xy: 0.02}}\nobjects:\n{line}\n")
@@ -121,6 +123,7 @@ def test_make_grounds_authors_writes_a_render_contract_runs_and_resumes(
 
 def test_a_task_that_calibration_leaves_needs_no_agent(world, tmp_path, monkeypatch):
     world.person, runs = True, []
+    monkeypatch.setattr("rigfarm.api.making.calibrate", world.calibrate)
     ran = api.RunResult(
         admitted=1,
         attempts=1,

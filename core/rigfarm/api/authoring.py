@@ -10,7 +10,7 @@ from rigfarm.errors import InputError
 
 if TYPE_CHECKING:
     from rigfarm.author.authoring import Authored
-    from rigfarm.author.harness.loop import Terms
+    from rigfarm.author.harness.terms import Terms
 
 USUAL_AGENT, AGENT_FOLDER, ROUNDS = "claude", "agent", 30
 LONGEST_REQUEST = 2000
@@ -48,7 +48,7 @@ def terms_of(
 ) -> "Terms":
     """An agent that is ready to be asked, with its limits. This comes before any other work."""
     respondent = installed().agent(agent, folder)
-    from rigfarm.author.harness.loop import Terms
+    from rigfarm.author.harness.terms import Terms
 
     name, say = agent.partition(":")[0], progress or (lambda _: None)
     return Terms(agent=name, respondent=respondent, budget=budget, rounds=rounds, say=say)

@@ -12,9 +12,10 @@ from rigfarm.author.certify.certificate import CERTIFICATE_FILE, Certificate, ha
 from rigfarm.author.certify.records import Try
 from rigfarm.author.harness.journal import STATE_FILE, Journal, State, opened
 from rigfarm.author.harness.ledger import Cost, by_role
-from rigfarm.author.harness.loop import Harness, Terms
+from rigfarm.author.harness.loop import Harness
 from rigfarm.author.harness.page import REPORT_FILE, write_page
 from rigfarm.author.harness.role import MOST_FILE_CHARACTERS, Role, quoted
+from rigfarm.author.harness.terms import Terms
 from rigfarm.author.roles.contract import ContractWriter
 from rigfarm.author.roles.expert import ExpertWriter
 from rigfarm.author.roles.grounder import Grounder

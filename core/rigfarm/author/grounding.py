@@ -5,8 +5,9 @@ from pathlib import Path
 
 from rigfarm.author.harness.journal import opened
 from rigfarm.author.harness.ledger import Cost
-from rigfarm.author.harness.loop import Harness, Terms
+from rigfarm.author.harness.loop import Harness
 from rigfarm.author.harness.page import REPORT_FILE, write_page
+from rigfarm.author.harness.terms import Terms
 from rigfarm.author.roles.grounder import Grounder
 from rigfarm.author.roles.real_objects import filmed_by
 from rigfarm.errors import RigfarmError

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rigfarm.author.certify.certificate import hashes_of
@@ -90,7 +90,7 @@ class Bench:
             drawn = resolved(self.rig, self.scene, task, seed)
             with expert_for(task, sandbox=self.sandbox) as expert:
                 trial = self._trial(task, seed, drawn.model, drawn.draws, expert)
-            self._trials[key] = Trial(**vars(trial) | {"printed": expert.printed})
+            self._trials[key] = replace(trial, printed=expert.printed)
             if len(self._trials) > REMEMBERED:
                 del self._trials[next(iter(self._trials))]
         return self._trials[key]

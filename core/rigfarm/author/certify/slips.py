@@ -110,6 +110,7 @@ def _short(errands: Sequence[Errand], trial: Trial) -> Iterator[Slip]:
     for index, request in enumerate(plan):
         name = subjects.get(id(request))
         origin = np.array(start[name].pose.xyz[:2]) if name else np.zeros(2)
+        changed: list[Request]
         match request:
             case Work() if request.position:
                 changed = [request.but(position=SHORT * request.position)]
@@ -119,7 +120,7 @@ def _short(errands: Sequence[Errand], trial: Trial) -> Iterator[Slip]:
                 kind, what = "slide", f"pushes {name} only a third of the way"
             case Place():
                 target = request.inside or request.on
-                there = start[target].pose.xyz[:2] if target else request.at
+                there = np.array(start[target].pose.xyz[:2] if target else request.at)
                 changed = [Place(arm=request.arm, at=(origin + SHORT * (there - origin)).tolist())]
                 kind, what = "place", f"sets {name} down on the table, a third of the way there"
                 if np.linalg.norm(there - origin) < 0.03:

@@ -85,7 +85,7 @@ class Role(ABC):
 
     def handlers(self) -> Tools:
         """By tool: its input, and what runs it."""
-        files = {"write": (Write, self._write), "read": (Read, self._read)} if self.writes else {}
+        files: Tools = {"write": (Write, self._write), "read": (Read, self._read)} if self.writes else {}
         return {**files, "finish": (Finish, self.finish), "give_up": (GiveUp, self._give_up)}
 
     def tools(self) -> tuple[Tool, ...]:
@@ -118,7 +118,7 @@ class Role(ABC):
     def reopen(self, role: str, by: str, evidence: str, *pictures: Shown) -> None:
         """Send an earlier role's work back, or stop if that has been done too often."""
         if not self.may_reopen(role):
-            self.state.stopped = f"The {role}'s work was sent back {MOST_REPAIRS} times, and still fails: {evidence}"
+            self.state.stopped = f"The {role}'s work cannot be sent back again, and still fails: {evidence}"
             return
         self.state.repairs.append(Repair(by=by, to=role, evidence=evidence))
         sitting, self.state.stage = self.state.sitting(role), role

@@ -8,6 +8,7 @@ from rigfarm.author.certify.bench import GOAL, TASK, Trial
 from rigfarm.author.certify.certificate import contract_of
 from rigfarm.author.certify.freezing import freeze, idle
 from rigfarm.author.certify.records import Frozen
+from rigfarm.author.harness.journal import Shown
 from rigfarm.author.harness.role import Finish, Refusal, Said, Tools, brief, shown
 from rigfarm.author.roles import frames, narration
 from rigfarm.author.roles.expert import the_objects
@@ -33,9 +34,8 @@ class ContractWriter(Writer):
 
     def system(self) -> str:
         """With every object and predicate, and what the robot can be asked to do."""
-        skills = [
-            each.name for each in self.bench.toolbox.entries(kinds=("skill",)) if each.usage.startswith("yield arm")
-        ]
+        entries = self.bench.toolbox.entries(kinds=["skill"])
+        skills = [each.name for each in entries if each.usage.startswith("yield arm")]
         return brief(
             "contract",
             objects=self.library("object"),
@@ -80,7 +80,7 @@ class ContractWriter(Writer):
         frozen, refusals = self._frozen(task), self.bench.qualify(task).refusals
         starts = [idle(self.bench, task, seed) for seed in range(SHOWN_LAYOUTS)]
         problems = [*(f"The robot cannot {probe}" for probe in refusals), *self._unsteady(starts)]
-        said = (
+        said: tuple[str | Shown, ...] = (
             *(problems or ["The files are sound, and the robot passes the probes."]),
             *(f"The goal refuses a robot that {each.what} ({each.cause})." for each in frozen.near_misses),
             *self._placing(task, starts[0]),

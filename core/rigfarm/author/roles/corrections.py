@@ -47,7 +47,7 @@ class CorrectionsFile(Data):
 def corrected(scene: Scene, text: str, model: str | None) -> tuple[SceneObject, ...]:
     """The scene's objects as the file has them. What an agent changed is assumed, never measured or fitted."""
     found = {each.name: each for each in scene.objects}
-    objects: dict[str | int, SceneObject | None] = {**found}
+    objects: dict[str | int, SceneObject | None] = {each.name: each for each in scene.objects}
     seen: set[str] = set()
     for index, each in enumerate(validate(CorrectionsFile, parse_yaml(text, FILE), FILE).objects):
         where = f"{FILE}: objects.{index}"
