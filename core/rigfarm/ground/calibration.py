@@ -104,7 +104,8 @@ def _corrected(recording: Recording, corrections: Corrections, fit: Fit) -> Reco
         return None if rows is None else between(rows, times)
 
     def corrected(name: str, recorded: RecordedArm) -> RecordedArm:
-        arm, times = fit.figure.rig.arm(name), np.arange(len(recorded.joints)) - corrections.lag * (recording.fps or 0)
+        arm = fit.figure.rig.arm(name)
+        times = np.arange(len(recorded.joints), dtype=np.float64) - corrections.lag * (recording.fps or 0)
         resampled, widths = partial(in_step, times=times), recorded.gripper
         if arm.gripper and widths is None:
             width = arm.gripper.max_width / 2 + fit.guess.values[fit.figure.which("width", arm=name)].sum()

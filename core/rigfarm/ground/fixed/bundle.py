@@ -188,7 +188,7 @@ def _terms(
     for name, view in views.items():
         placement, trails = guess.placements[name], view.trails
         matches = match(figure, figure.posed(guess.values), view.sight, placement, view.frames, edges)
-        seated = trails and trails.seat(placement, guess.values, TRAIL_SLACK * slack**2)
+        seated = trails.seat(placement, guess.values, TRAIL_SLACK * slack**2) if trails else None
 
         def slopes_of(marks: Marks, trails: Trails | None = trails) -> Floats:
             return slopes.of(figure if isinstance(marks, Matches) or not trails else trails.figure, guess.values, marks)

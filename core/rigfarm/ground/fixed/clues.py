@@ -42,7 +42,7 @@ def paired_clues(sight: Sight, centres: Floats, radii: Floats, frames: Sequence[
 
 
 def _clue(balls: Floats, robot: Array, least: int, masked: bool) -> Clue | None:
-    possible = (robot > 0).view(np.uint8)
+    possible: Array = (robot > 0).view(np.uint8)
     if not masked:
         possible = cv2.morphologyEx(possible, cv2.MORPH_CLOSE, ROUND)
     # Cables, and edges that tremble, are thin.

@@ -142,7 +142,7 @@ def _changes(fit: Fit, groups: dict[str, list[int]], provenance: dict[str, Prove
         first, values = fit.figure.unknowns[indices[0]], fit.guess.values[indices]
         if provenance[key].label != "fitted" or not values.any():
             continue
-        shift, turn = (np.linalg.norm(half) for half in np.array_split(values, 2))
+        shift, turn = (float(np.linalg.norm(half)) for half in np.array_split(values, 2))
         if first.kind == "offset":
             offsets.append(f"{first.target} {amount(values[0], first.unit, '+')}")
         elif first.kind == "lag" and abs(values[0]) > 0.015:

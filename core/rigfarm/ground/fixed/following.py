@@ -26,7 +26,7 @@ def follow(pictures: Iterable[Array]) -> tuple[Array, Floats]:
     alive, pixels, before = np.zeros(0, int), np.zeros((0, 2), np.float32), None
     for index, picture in enumerate(pictures):
         now = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-        if len(alive):
+        if before is not None and len(alive):
             pixels, found = _flow(before, now, pixels)
             alive, pixels = alive[found], pixels[found]
         if before is not None and index % EVERY == 0:
@@ -61,4 +61,4 @@ def _flow(before: Array, now: Array, pixels: Array) -> tuple[Array, Array]:
     moved, there, _ = cv2.calcOpticalFlowPyrLK(before, now, pixels, pixels.copy(), winSize=(11, 11), maxLevel=3)
     returned, back, _ = cv2.calcOpticalFlowPyrLK(now, before, moved, moved.copy(), winSize=(11, 11), maxLevel=3)
     inside = ((moved >= 2) & (moved < np.subtract(now.shape[::-1], 3))).all(axis=1)
-    return moved, (there & back)[:, 0].astype(bool) & inside & (np.hypot(*(returned - pixels).T) < RETURN_ERROR)
+    return moved, np.logical_and(there, back)[:, 0] & inside & (np.hypot(*(returned - pixels).T) < RETURN_ERROR)

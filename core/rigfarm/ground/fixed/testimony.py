@@ -104,7 +104,7 @@ def _overlap(drawn: Array, sight: Sight, frame: int) -> float:
     if not sight.masked:
         sure &= cv2.distanceTransform((~drawn).view(np.uint8), cv2.DIST_L2, 3) < 0.1 * sight.size
     both = np.count_nonzero(drawn & (robot >= 0))
-    return both / max(np.count_nonzero(drawn | sure), 1)
+    return int(both) / max(int(np.count_nonzero(drawn | sure)), 1)
 
 
 def _spread(opened: Solution, final: Guess, name: str) -> Spread | None:

@@ -31,7 +31,7 @@ class Limbs:
     @classmethod
     def of(cls, figure: Figure) -> "Limbs":
         """Of every recorded arm."""
-        rig, owners = figure.rig, {}
+        rig, owners = figure.rig, dict[str, str]()
         for link in rig.links:
             if link.joint and any(link.joint.name in rig.arm(arm).joints for arm in figure.recordings[0].arms):
                 owners |= dict.fromkeys((each.name for each in subtree(rig.links, link.name)), link.name)
