@@ -63,9 +63,12 @@ class GraspLibrary:
         return [grasp.moved(world_from_standing) for grasp in _known[key]]
 
     def _search(self, alone: Rig, item: Item, seeds: Sequence[Seed]) -> list[Grasp]:
-        families = filter(None, HandSearch(alone, item).families(seeds))
-        good = (each for each in families if lift_test(alone, alone.arms[0], item, each[0], self._simulator).passed)
-        return [grasp for family in good for grasp in family]
+        def holding(*, by_tips: bool) -> list[Grasp]:
+            families = filter(None, HandSearch(alone, item).families(seeds, by_tips=by_tips))
+            good = (it for it in families if lift_test(alone, alone.arms[0], item, it[0], self._simulator).passed)
+            return [grasp for family in good for grasp in family]
+
+        return holding(by_tips=False) or holding(by_tips=True)
 
 
 @lru_cache(maxsize=256)

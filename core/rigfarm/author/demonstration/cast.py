@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from rigfarm.model import Pose, SceneObject, apply
-from rigfarm.model.likeness import LIBRARY, extent_of, resized
+from rigfarm.model.likeness import LIBRARY, resized
 from rigfarm.model.objects import ObjectSpec
-from rigfarm.model.objects.household import OVERHANG, CupLid
+from rigfarm.model.objects.household import OVERHANG, PLUG, CupLid
 from rigfarm.model.rig import Workspace
 from rigfarm.model.semantics import Semantics
 from rigfarm.motion.retargeting.setting_down import PULLS, fits
@@ -36,7 +36,7 @@ def cast(semantics: Semantics, things: Mapping[str, SceneObject], frame: Workspa
         specs[name] = specs[name].but(mass=min(dict(specs[name])["mass"], HEAVIEST))
     for name, relation, under in stacks:
         if isinstance(specs[name], CupLid) and relation == "on" and specs[under].build(under).cavity:
-            specs[name] = _fitted_lid(specs[name], specs[under])
+            specs[name], specs[under] = _mated(specs[name], specs[under], things[name])
     for actor in semantics.objects:
         thing = things[actor.name]
         if not actor.support:
@@ -64,11 +64,15 @@ def _shaped(thing: SceneObject, hollow: Collection[str]) -> ObjectSpec:
     raise Unfit(f'"{thing.name}" holds something, and the library has no container of {size} mm')
 
 
-def _fitted_lid(lid: ObjectSpec, vessel: ObjectSpec) -> ObjectSpec:
-    """Two outlines are not measured to the millimetre that a lid's fit takes."""
-    fields = dict(vessel)
-    rim = fields.get("top_radius") or fields.get("radius") or min(extent_of(vessel)[:2]) / 2
-    return lid.but(radius=round(float(rim) + OVERHANG, 4))
+def _mated(lid: ObjectSpec, vessel: ObjectSpec, seen: SceneObject) -> tuple[ObjectSpec, ObjectSpec]:
+    """Outlines are not measured to the millimetre that a fit takes, and the lid hides the rim, so the rim gives way.
+
+    What was seen of the lid is what stands above the rim.
+    """
+    rims = {
+        field: round(dict(lid)["radius"] - OVERHANG, 4) for field in ("top_radius", "radius") if field in dict(vessel)
+    }
+    return lid.but(height=round(max(seen.size[2], 0.005) + PLUG, 4)), vessel.but(**rims)
 
 
 def _placed(at: complex, yaw: float, heading: float) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from rigfarm.expert.skills.carrying import Seed
 from rigfarm.model import EpisodeModel, Floats, Item, Rig, transform
 from rigfarm.motion.grasps import Grasp, candidate_pinches
-from rigfarm.motion.hands.shaping import Shape, Shaper
+from rigfarm.motion.hands.shaping import TIP_REACH, Shape, Shaper
 from rigfarm.motion.pinches import TILTS, Pinch
 from rigfarm.motion.stage import Stage
 
@@ -24,6 +24,7 @@ WRAP_STEP, WRAP_SQUEEZE = 0.03, 0.08
 """Radians."""
 WIDTH_STEP = 0.002
 MARGIN = 0.002
+LOWEST = TIP_REACH + MARGIN + 0.001
 
 _shapers: dict[str, tuple[Shaper, Callable[[int, float], Shape | None]]] = {}
 """By the hand. Its shape across a width is the dearest part of a search, and the same for every object."""
@@ -40,14 +41,18 @@ class HandSearch:
         self._shaper, self._shape = _shapers[hand]
         self._stage = Stage(EpisodeModel(rig=rig, objects=(item,), instruction=""))
 
-    def families(self, seeds: Sequence[Seed]) -> Iterator[list[Grasp]]:
+    def families(self, seeds: Sequence[Seed], *, by_tips: bool = False) -> Iterator[list[Grasp]]:
         """Grasps that pass the screen, in groups that differ only by the object's symmetry and by a lean.
 
-        One trial in physics speaks for a group; its first grasp is the one to try.
+        One trial in physics speaks for a group; its first grasp is the one to try. With `by_tips`, they are those of
+        the pinches that are too near the table, raised until the fingertips clear it.
         """
         assert self._arm.grip
         link, alike = self._item.links[0], dict[tuple[float, ...], list[Pinch]]()
         for index, pinch in enumerate(candidate_pinches(link, link.pose.matrix, seeds)):
+            if by_tips and pinch.centre[2] >= LOWEST:
+                continue
+            pinch = replace(pinch, centre=np.r_[pinch.centre[:2], LOWEST]) if by_tips else pinch
             if pinch.width <= self._arm.grip.opening:
                 place = np.round([pinch.width, pinch.centre[2], np.hypot(*pinch.centre[:2]), pinch.cost / 100], 3)
                 alike.setdefault((*place, -1 if pinch.seeded is None else index), []).append(pinch)

@@ -13,7 +13,7 @@ import numpy as np
 
 from rigfarm.expert.skills.carrying import Seed
 from rigfarm.model import Floats, Link, Pose, invert, rotation_about, transform, vertices_of
-from rigfarm.motion.grasps import LEAST_CLEARANCE, Grasp
+from rigfarm.motion.grasps import LEAST_CLEARANCE, LOW, RISES, Grasp
 from rigfarm.motion.paths import UP
 from rigfarm.motion.pinches import Pinch, pinches, seeded_pinch
 from rigfarm.motion.stage import Stage
@@ -42,17 +42,26 @@ def is_seeded(grasp: Grasp) -> bool:
     return grasp.cost < 0
 
 
-def grasps_like(stage: Stage, name: str, thing: str, shown: Seed | None) -> Iterator[tuple[Grasp, bool]]:
-    """An arm's grasps of an object, dearer the less they are like a person's, each with whether it came from theirs."""
+def grasps_like(stage: Stage, name: str, thing: str, shown: Seed | None, *, low: bool) -> Iterator[tuple[Grasp, bool]]:
+    """An arm's grasps of an object, dearer the less they are like a person's, each with whether it came from theirs.
+
+    With `low`, theirs is also tried far down the object, which leaves its top to another hand.
+    """
     arm, link, pose = stage.arms[name].arm, stage.model.item(thing).links[0], stage.pose_of(thing)
     assert arm.grip
     span = arm.grip.opening - 2 * LEAST_CLEARANCE * (not arm.hand)
-    seeds = seeds_from(link.but(pose=Pose(), visuals=()), shown, span) if shown else ()
+    shape = link.but(pose=Pose(), visuals=())
+    seeds = seeds_from(shape, shown, span) if shown else ()
+    if shown and low:
+        lowered = shown.but(tips=[(x, y, 0) for x, y, _ in shown.tips])
+        seeds = tuple(dict.fromkeys((*seeds[:1], *seeds_from(shape, lowered, span))))
     found = list(stage.grasps(arm, link, pose, seeds))
     seeded = [grasp for grasp in found if is_seeded(grasp)]
     if seeds and not arm.hand:
         # Only without seeds are jaws offered the raised grasps that a low object needs.
         found = list(stage.grasps(arm, link, pose, ()))
+        rises = RISES if np.ptp(stage.extent(thing)) < LOW else ()
+        seeded += [replace(it.moved(transform(by * UP)), cost=it.cost + 80 * by) for by in rises for it in seeded]
     if is_round(stage.corners[thing]):
         moves = [pose @ transform(rotation=rotation_about(UP, turn)) @ invert(pose) for turn in TURNS]
         seeded = [grasp.moved(move) for move in moves for grasp in seeded]

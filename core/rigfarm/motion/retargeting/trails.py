@@ -8,7 +8,7 @@ import numpy as np
 import pinocchio as pin
 
 from rigfarm.model import Floats, Vec3, rotation_about, transform
-from rigfarm.motion.kinematics import Kinematics
+from rigfarm.motion.kinematics import LIMIT_MARGIN, Kinematics, pose_error
 from rigfarm.motion.paths import LARGEST_JOINT_STEP, UP
 from rigfarm.motion.skills.moving import travel
 from rigfarm.motion.stage import Stage
@@ -25,6 +25,11 @@ ARCHES = (0.0, 0.03, 0.06)
 """Metres by which the middle of an empty hand's trail may be raised to clear things."""
 ACCELERATION = 1.2
 """Peak m/s² of what follows a trail."""
+LEVEL, POSTURE = 0.04, 0.015
+"""Metres that a radian is worth: of a load's orientation, and of a joint's distance from its usual way."""
+TOLERANCE, ITERATIONS = 0.01, 3
+KINK = 0.03
+"""Radians by which a joint's step may differ from the one before."""
 _SHARES = np.linspace(0, 1, SAMPLES)
 _EASED = _SHARES**2 * (3 - 2 * _SHARES)
 
@@ -72,16 +77,12 @@ def retraced(stage: Stage, name: str, goal: Floats, shape: Floats, phase: str, a
     first, last = arm.tool(start), arm.tool(goal)
     places = anchored(shape, *(pose[:3] @ (*point, 1) for pose in (first, last)), keep_height=bool(held))
     places[:, 2] += arch * np.sin(np.pi * _SHARES)
-    # Solving from a line in joint space brings a redundant arm to the goal's own posture.
-    postures = start + _EASED[:, None] * (goal - start)
     turn = pin.log3(last[:3, :3] @ first[:3, :3].T)
-    level = (pin.exp3(share * turn) @ first[:3, :3] for share in _EASED)
-    for rotations in (level, (arm.tool(posture)[:3, :3] for posture in postures)):
-        poses = [transform(place - each @ point, each) for place, each in zip(places, rotations, strict=True)]
-        if (path := _solved(arm, poses, postures)) is not None:
-            free = stage.copy().clear(name, path[1:-1], MARGIN)
-            return Leg(phase, path, held=held, seconds=_seconds(places), origin="demonstrated") if free else None
-    return None
+    poses = [transform(at, pin.exp3(share * turn) @ first[:3, :3]) for at, share in zip(places, _EASED, strict=True)]
+    path = _solved(arm, point, poses, start + _EASED[:, None] * (goal - start), LEVEL if held else 0)
+    if path is None or not stage.copy().clear(name, path[1:-1], MARGIN):
+        return None
+    return Leg(phase, path, held=held, seconds=_seconds(places), origin="demonstrated")
 
 
 def empty_handed(stage: Stage, name: str, goal: Floats, shape: Floats | None, phase: str) -> list[Leg] | None:
@@ -95,16 +96,31 @@ def planned(stage: Stage, name: str, goal: Floats, phase: str) -> list[Leg]:
     return [replace(leg, origin="planned") for leg in travel(stage, name, goal, phase)]
 
 
-def _solved(arm: Kinematics, poses: Sequence[Floats], postures: Floats) -> Floats | None:
-    path = postures.copy()
+def _solved(arm: Kinematics, point: Floats, poses: Sequence[Floats], postures: Floats, level: float) -> Floats | None:
+    """The commands near a line in joint space that take a point of the tool through poses.
+
+    Only the position is exact. Holding the orientation too would flip a wrist at each singularity that it passes.
+    """
+    path, weights, size = postures.copy(), np.repeat([1.0, level], 3), arm.size
+    lower = np.minimum(arm.lower + LIMIT_MARGIN, postures[:, :size].min(axis=0))
+    upper = np.maximum(arm.upper - LIMIT_MARGIN, postures[:, :size].max(axis=0))
     for index in range(1, SAMPLES - 1):
-        if (joints := arm.solve(poses[index], postures[index])) is None:
+        usual = postures[index, :size]
+        joints = (usual + (path - postures)[index - 1, :size]).clip(lower, upper)
+        for _ in range(ITERATIONS):
+            tool, jacobian = arm.tool(joints), arm.jacobian(joints)
+            error = pose_error(tool @ transform(point), poses[index])
+            jacobian[:3] -= pin.skew(tool[:3, :3] @ point) @ jacobian[3:]
+            # A joint is the dearer to move the nearer it is to a stop, so that it slows before it gets there.
+            pull = np.diag(POSTURE * (1 + 0.2 / (np.minimum(usual - lower, upper - usual) + 0.04)))
+            rows = np.vstack([weights[:, None] * jacobian, pull])
+            joints += np.linalg.lstsq(rows, np.r_[weights * error, pull @ (usual - joints)])[0]
+            joints = joints.clip(lower, upper)
+        if np.linalg.norm(error[:3]) > TOLERANCE:
             return None
-        path[index, : arm.size] = joints
-    # A kink is a joint that met its stop, or a wrist that flipped.
-    steps = np.diff(path[:, : arm.size], axis=0)
-    smooth = np.abs(steps).max() < LARGEST_JOINT_STEP and np.abs(np.diff(steps, axis=0)).max() < LARGEST_JOINT_STEP / 8
-    return path if smooth else None
+        path[index, :size] = joints
+    steps = np.diff(path[:, :size], axis=0)
+    return path if np.abs(steps).max() < LARGEST_JOINT_STEP and np.abs(np.diff(steps, axis=0)).max() < KINK else None
 
 
 def _seconds(places: Floats) -> float:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice, product
+from itertools import chain, islice, product, takewhile
 
 import numpy as np
 
@@ -27,8 +27,8 @@ RISES = (0.015, 0.035, 0.06, 0.1)
 """Metres by which a load may go straight up before a trail, and straight down after it. The least that is free wins."""
 SQUEEZE_SECONDS = 0.15
 MOST_LOOK_AHEADS, MOST_LANDINGS = 20, 3
-IN_THE_WAY = 4.0
-"""The cost of steadying an object with a grasp that covers its top."""
+ELBOW_ROOMS = (0.02, 0.04, 0.06, 0.08)
+"""Metres round the top of an object. A hand that steadies it is the dearer for each that it comes within."""
 
 
 @ways.register
@@ -37,7 +37,7 @@ def take(request: Take, stage: Stage) -> Iterator[list[Leg]]:
     name, thing, arm = request.arm, request.object, stage.arms[request.arm]
     if name in stage.held:
         raise NoPlan("expert_error", f'arm "{name}" cannot take {thing} while it holds {stage.held[name].object}')
-    found = list(grasps_like(stage, name, thing, request.like))
+    found = list(grasps_like(stage, name, thing, request.like, low=not request.then))
     grasps = [grasp if request.then else _leaving_top_free(stage, request, grasp) for grasp, _ in found]
     seeded = {id(grasp) for grasp, (_, theirs) in zip(grasps, found, strict=True) if theirs}
     refusals: Counter[str] = Counter()
@@ -47,6 +47,8 @@ def take(request: Take, stage: Stage) -> Iterator[list[Leg]]:
         closed = with_fingers(stage, name, command, grasp.closed)
         if (way_out := drawing_back(stage, name, command, grasp.approach, standoffs=STANDOFFS)) is None:
             refusals["no room to close in"] += 1
+        elif _at(stage, name, closed, held).hit(name, MARGIN / 8, load=False):
+            refusals["no room to close"] += 1
         elif request.then and not _can_put(stage, request.then.but(arm=name), closed, held):
             refusals[stuck] += 1
             if refusals[stuck] > MOST_LOOK_AHEADS:
@@ -72,10 +74,9 @@ def _leaving_top_free(stage: Stage, request: Take, grasp: Grasp) -> Grasp:
     trial, (bottom, top) = stage.copy(), stage.extent(request.object)
     trial.put_hand(request.arm, grasp.world_from_tool, grasp.openings[-1])
     trial.put_object(request.object, shifted(stage.pose_of(request.object), (top - bottom) * UP))
-    hit = trial.colliders.first_hit(
-        trial.poses, trial.hand_links[request.arm], trial.object_links[request.object], 0.02
-    )
-    return replace(grasp, cost=grasp.cost + IN_THE_WAY * bool(hit))
+    hand, twin = trial.hand_links[request.arm], trial.object_links[request.object]
+    hits = takewhile(bool, (trial.colliders.first_hit(trial.poses, hand, twin, room) for room in ELBOW_ROOMS[::-1]))
+    return replace(grasp, cost=grasp.cost + len(list(hits)))
 
 
 def _can_put(stage: Stage, request: Put, closed: Floats, held: Held) -> bool:
