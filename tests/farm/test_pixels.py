@@ -18,16 +18,18 @@ HIGH, PART = "cam_high", slice(60, 120)
 
 
 class Episode:
-    def __init__(self, rollout, look="random", **lens):
+    def __init__(self, rollout, look="random", steps=None, **lens):
+        if steps:
+            rollout = replace(rollout, state=rollout.state[:steps], action=rollout.action[:steps])
         rig = rollout.model.rig
         cameras = {name: camera.resized(160, 120).but(**lens) for name, camera in rig.cameras.items()}
         appearance = draw_appearance(parse_look(look, None), rollout.model.but(rig=rig.but(cameras=cameras)), None, 4)
-        steps = [
+        shots = [
             {name: (picture.rgb().copy(), picture.mask().copy()) for name, picture in step.items()}
             for step in installed().renderers["raster"].render(rollout, appearance)
         ]
         self.rollout, self.inspector = rollout, Inspector(rollout, appearance.cameras)
-        self.frames, self.masks = ({name: np.array([s[name][k] for s in steps]) for name in cameras} for k in (0, 1))
+        self.frames, self.masks = ({name: np.array([s[name][k] for s in shots]) for name in cameras} for k in (0, 1))
 
     def mask(self, link, camera=HIGH):
         return self.masks[camera] == self.rollout.link_index[link]
@@ -58,8 +60,7 @@ def test_a_clean_episode_passes_in_any_colours(episode):
 
 
 def test_a_lens_is_honoured(episode):
-    rollout = episode.rollout
-    bent = Episode(replace(rollout, state=rollout.state[:20], action=rollout.action[:20]), distortion=(-0.3, 0.1, 0, 0))
+    bent = Episode(episode.rollout, steps=20, distortion=(-0.3, 0.1, 0, 0))
     assert bent.inspect().failures == []
     assert bent.inspect(**{name: each[:20] for name, each in episode.frames.items()}).verdict == "fail"
 
@@ -83,6 +84,7 @@ SPOILERS = {
     "timing": lambda _, frames: np.roll(frames, 4, axis=0),
     "frozen": lambda _, frames: frames[[PART.start] * len(frames)],
     "flicker": lambda _, frames: frames * np.resize([0.9, 1.1], len(frames))[:, None, None, None],
+    "blank": lambda _, frames: frames * 0,
     "seam": lambda _, frames: frames * 0.8,
 }
 
@@ -102,6 +104,33 @@ def test_a_thing_that_is_there_throughout_is_found_unless_a_photograph_shows_it(
     plate[90:110, 70:95] = 30, 60, 200
     camera = episode.inspector.cameras[HIGH]
     assert Inspector(episode.rollout, {HIGH: camera}, [(HIGH, plate)]).inspect_frames([(HIGH, frames)]).failures == []
+
+
+def test_a_thing_that_a_cluttered_photograph_lacks_is_found(episode):
+    clutter = cv2.resize(np.random.default_rng(0).integers(60, 200, (9, 12, 3), np.uint8), (160, 120))
+    table = episode.mask("table")[..., None]
+    frames, camera = np.where(table, clutter, episode.frames[HIGH]), episode.inspector.cameras[HIGH]
+    inspector = Inspector(episode.rollout, {HIGH: camera}, [(HIGH, clutter)])
+    assert inspector.inspect_frames([(HIGH, frames)]).failures == []
+    [finding] = inspector.inspect_frames([(HIGH, with_a_cloth(episode, frames))]).findings
+    assert "its photograph does not have" in finding.detail
+
+
+def test_a_jerk_that_the_rollout_has_is_no_seam(episode):
+    rollout = episode.rollout
+    poses = rollout.trace.link_poses.copy()
+    poses[9:, : len(rollout.model.rig.links), :2] += 0.08
+    trace = replace(rollout.trace, link_poses=poses)
+    still, jerked = (Episode(each, steps=20) for each in (rollout, replace(rollout, trace=trace)))
+    assert jerked.inspect().failures == []
+    assert "seam" in {finding.cause for finding in still.inspect(**jerked.frames).findings}
+
+
+def test_a_small_object_that_is_two_pixels_too_wide_is_found(episode):
+    frames, disc = episode.frames[HIGH].copy(), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+    for frame, apple in zip(frames[:45], episode.mask("apple"), strict=False):
+        frame[cv2.dilate(np.uint8(apple), disc) > apple] = np.median(frame[apple], axis=0)
+    assert "enlarged" in {finding.cause for finding in episode.inspect(cam_high=frames).findings}
 
 
 def test_an_object_has_one_colour_in_all_views(episode):

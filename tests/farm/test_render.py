@@ -14,7 +14,9 @@ from rigfarm.farm.filming import film
 from rigfarm.farm.origin import Rollouts
 from rigfarm.farm.reorder import reorder_job
 from rigfarm.model import Scene, SceneCamera, SceneTable
+from rigfarm.optics import ArrayPicture
 from rigfarm.verify.pixels import Finding
+from rigfarm_renderers.raster import Raster
 
 
 @pytest.fixture
@@ -66,6 +68,18 @@ def test_refused_pictures_are_kept_shown_and_not_exported(farm, tmp_path, plugin
     assert json.loads((tmp_path / evidence / "meta.json").read_text())["videos"]["cam_high"]["width"] == 96
     assert f'src="{evidence}/cam_high.mp4' in (tmp_path / "report.html").read_text()
     assert len(Rollouts(tmp_path).sound) == EPISODES
+
+
+def test_a_renderer_without_chunks_is_checked_too(farm):
+    class UpsideDown:
+        def render(self, rollout, appearance):
+            for step in Raster().render(rollout, appearance):
+                yield {name: ArrayPicture(each.rgb()[::-1].copy()) for name, each in step.items()}
+
+    rollouts = Rollouts(farm)
+    outcome = film(rollouts.job, UpsideDown(), None, rollouts.outcome(rollouts.sound[0].index, rollouts.job))
+    assert (outcome.meta.attempt.stage, outcome.meta.attempt.verdict) == ("verify", "fail")
+    assert outcome.meta.findings and "cam_high.mp4" in outcome.files
 
 
 def test_only_the_bad_chunk_is_drawn_again(filmed):

@@ -18,6 +18,8 @@ LEAST_JUMP, JUMP_RATIO, AROUND = 3.5, 3.0, 4
 """A cut changes the picture by this many levels more than this many times what that many steps each side do."""
 LEAST_REGRADING = 5
 """The same for the change that most pixels share."""
+SWEPT = 0.3
+"""The share of the picture, from one sample to the next."""
 LEAST_JOLT = 0.001
 """Metres and radians in a step."""
 LEAST_FLASH, FLASH_STEPS, LEAST_FLASHES = 4, 6, 3
@@ -49,6 +51,8 @@ def breaks(shot: Shot) -> Iterator[Finding]:
     exposures = np.abs(drifts).max(axis=1)
     regraded = exposures > JUMP_RATIO * _usual(exposures) + LEAST_REGRADING
     for step in np.flatnonzero(((moves > least) | regraded) & ~flickering):
+        if _swept(shot.view, step):
+            continue
         if not regraded[step] and (_jolted(shot.view, step) or _change_at_rest(shot, step) < least[step]):
             continue
         detail = (
@@ -69,6 +73,12 @@ def _jolted(view: View, step: int) -> bool:
         return False
     speeds = np.linalg.norm(np.diff(matrices(view.cast.rollout.poses(view.camera.parent)), axis=0), axis=(1, 2))
     return bool(speeds[step] > 2 * _usual(speeds)[step] + LEAST_JOLT)
+
+
+def _swept(view: View, step: int) -> bool:
+    """Whether something passes so near the lens that much of the picture changes hands."""
+    after = int(np.searchsorted(view.cast.steps, step + 1))
+    return bool((view.labels[after - 1] != view.labels[after]).mean() > SWEPT)
 
 
 def _change_at_rest(shot: Shot, step: int) -> float:
@@ -106,4 +116,7 @@ def freezes(shot: Shot) -> Iterator[Finding]:
             changed = (np.abs(after - before) > STILL).any(axis=1)
             frozen[sample] = changed.mean() < 0.03 and (after > DARK).any(axis=1).mean() > 0.5
     for first, last in spells(frozen, 1):
+        # Strong compression holds back the first of a slow movement.
+        if np.count_nonzero(labels[last] != labels[first - 1]) < 4 * LEAST_MOVED:
+            continue
         yield shot.view.finding("frozen", first - 1, last, "the picture stands still while the rollout moves.")

@@ -19,6 +19,8 @@ NEAR, FAR = 1, 3
 """Pixels by which an outline may be off, and from which it is somewhere else."""
 TRACE, FOUND, BETTER = 0.2, 0.6, 0.15
 """Fits run from 0 for unrelated edges to 1: no outline, an outline, and the lead that another place must have."""
+EXACT = 0.7
+"""The fit of an outline that is in its place, whatever colours lie beyond it."""
 LUCK = 1.1
 """The lead that the best of so many places has by chance is this, over the root of the outline's pixels."""
 CLEAR_SHARE, OUTGROWN_SHARE = 0.35, 0.55
@@ -86,7 +88,7 @@ class Outlines:
         """A shadow, or a small error of place, is on one side only."""
         weighed, spilling = np.moveaxis(self._spills, -1, 0)
         mostly = spilling > np.maximum(SPILLING_SHARE * weighed, 0.4 * self._counts)
-        now = mostly & (weighed >= LEAST_WEIGHED) & ~self._one_sided
+        now = mostly & (weighed >= LEAST_WEIGHED) & ~self._one_sided & (self._fit < EXACT)
         return np.asarray(with_neighbours(now).all(axis=0))
 
     def _absent(self) -> Array:
@@ -94,6 +96,9 @@ class Outlines:
         level = colors[..., :3].mean(axis=-1)
         # One flat face can be the very shade of what is behind it, and so can anything in black or in a glare.
         invisible = self._camouflaged & (self._one_sided | ((colors[..., 3] > 0) & ((level < BLACK) | (level > WHITE))))
+        # Far fingers are finer than the pixels: all edges, and in no direction.
+        robots = [label for label, piece in self._view.cast.pieces.items() if piece.robot]
+        invisible[:, robots] |= (self._camouflaged & (self._clear > 0.9))[:, robots]
         faint = (self._fit < TRACE) | ((self._clear < CLEAR_SHARE) & ~self._camouflaged)
         return np.asarray((faint | self._faded()) & ~invisible)
 

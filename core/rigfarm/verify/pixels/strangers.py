@@ -19,8 +19,8 @@ SHARP_STEP, SHARP_SHARE = 14, 0.5
 """A thing's colour steps by this many levels over this share of its rim. A highlight's or a reflection's does not."""
 BUSY, AROUND = 0.2, 10
 """A surface is patterned where this share of it is edges, within this many pixels."""
-LEAST_ON_A_PATTERN, MOST_PEERS = 48, 3
-"""There a thing needs this many pixels, and must not be one of more such patches than this."""
+LEAST_ON_A_PATTERN, MOST_PEERS, LARGEST_PEER = 48, 3, 300
+"""There a thing needs this many pixels, and must not be one of more such patches than this, unless it has this many."""
 SHORTEST_REST, MOST_REFERENCES, MOST_TRIED = 6, 15, 3
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -61,7 +61,7 @@ def _innocent(shot: Shot, sample: int, box: tuple[slice, slice], patch: Array, s
     around = clear & ~_grown(strange, 2) & (shot.view.labels[sample][box] <= TABLE)
     # Among many edges any patch has a sharp rim.
     if (shot.sharpness(sample)[box][around] >= SHARP_STEP).sum() > BUSY * around.sum():
-        return bool(patch.sum() < LEAST_ON_A_PATTERN or peers > MOST_PEERS)
+        return bool(patch.sum() < LEAST_ON_A_PATTERN or (peers > MOST_PEERS and patch.sum() < LARGEST_PEER))
     if not around.any() or _grown(~clear, AROUND // 2)[patch].mean() < 0.6:
         return False
     strangeness = np.empty(1)
@@ -76,7 +76,9 @@ def _grown(mask: Array, pixels: int) -> Array:
 def invented(shot: Shot, things: list[Patch | None], cause: str, what: str, gap: int = 1) -> Iterator[Finding]:
     """The spells in which `largest_thing` found something."""
     camera = shot.view.camera
-    for first, last in spells(np.array([thing is not None for thing in things]), LEAST_SAMPLES, gap):
+    # A gleam on the table passes quickly through a moving camera's view.
+    least = LEAST_SAMPLES if camera.fixed else 2 * LEAST_SAMPLES
+    for first, last in spells(np.array([thing is not None for thing in things]), least, gap):
         area, x, y = max(thing for thing in things[first : last + 1] if thing)
         place = f"{x / camera.width:.0%} across and {y / camera.height:.0%} down"
         size = f"{100 * area / (camera.width * camera.height):.2g}% of the picture"
