@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from rigfarm.author.certify.bench import Bench, Trial
 from rigfarm.author.certify.certificate import contract_of
 from rigfarm.author.certify.records import Frozen, NearMiss
@@ -12,8 +14,8 @@ from rigfarm.model import Item, Task
 from rigfarm.verify import judge
 
 IDLE_LAYOUTS, MOST_FUMBLED = 10, 4
-FUMBLE_LIFT, FUMBLE_SHARE = 0.02, 0.06
-"""Metres by which an object is lifted, and the share of its travel by which a part is opened."""
+FUMBLE_WAY, FUMBLE_SHARE = 0.02, 0.06
+"""Metres by which an object is lifted or else nudged, and the share of its travel by which a part is opened."""
 
 
 def idle(bench: Bench, task: Task, seed: int) -> Trial:
@@ -32,11 +34,14 @@ def freeze(bench: Bench, task: Task) -> Frozen:
     misses = [NearMiss(what=f"does nothing, in {IDLE_LAYOUTS} layouts", cause=idles[0].unmet[0].cause)]
     for items in _suspects(task, idles[0]):
         what = "only " + ", and ".join(map(_fumble_of, items))
-        trial = bench.act(task, 0, partial(_fumbling, items), FUMBLE_LIFT)
+        trial = bench.act(task, 0, partial(_fumbling, items), FUMBLE_WAY)
+        if trial.broke and trial.unmet and all(item.free for item in items):
+            what = f"only nudges {' and '.join(item.name for item in items)}"
+            trial = bench.act(task, 0, partial(_nudging, items))
         if not trial.unmet:
             raise InputError(
                 f"goal.yaml: the goal accepts a near miss, a robot that {what}. Say where things must end or how far "
-                "they must go; or, if an object must only be touched, that it is never lifted."
+                "they must go; or, if an object must only be touched, that it is unmoved and never lifted."
             )
         if not trial.broke:
             misses.append(NearMiss(what=what, cause=trial.unmet[0].cause))
@@ -77,4 +82,13 @@ def _fumbling(items: Sequence[Item], world: World) -> Plan:
         else:
             yield arm.wield(thing) if "grip" in item.parts else arm.pick(thing)
             yield arm.place(at=(x, y))
+        yield arm.rest()
+
+
+def _nudging(items: Sequence[Item], world: World) -> Plan:
+    for item in items:
+        thing = world[item.name]
+        arm, there = world.arm_for(thing), np.array(thing.pose.xyz[:2])
+        away = there - world.snapshot.arms[arm.name].base[:2]
+        yield arm.slide(thing, to=(there + FUMBLE_WAY * away / np.linalg.norm(away)).tolist())
         yield arm.rest()

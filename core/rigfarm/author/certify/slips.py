@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -50,13 +51,14 @@ def slips_of(trial: Trial, task: Task) -> list[Slip]:
 def _errands(trial: Trial) -> list[Errand]:
     errands: list[Errand] = []
     under_way: dict[str, Errand] = {}
-    for step, after in zip(trial.requests, trial.snapshots[1:], strict=True):
+    for step, (before, after) in zip(trial.requests, pairwise(trial.snapshots), strict=True):
         for request in step.skills if isinstance(step, Together) else (step,):
             arms = request.arms() or tuple(under_way)[:1]
             errand = next((under_way[arm] for arm in arms if arm in under_way), None)
             if errand is None and (isinstance(request, Rest) or not arms):
                 continue
-            if errand is None:
+            taking = request.kept() and not any(before.arms[arm].holding for arm in arms)
+            if errand is None or (taking and any(each.kept() for each in errand)):
                 errands.append(errand := [])
             errand.append(request)
             under_way |= dict.fromkeys(arms, errand)
@@ -84,12 +86,18 @@ def _plan(errands: Sequence[Errand]) -> list[Request]:
 def _endings(errands: Sequence[Errand]) -> Iterator[Slip]:
     """The last thing that is set down is kept in the hand, or is let fall."""
     for index, errand in reversed(list(enumerate(errands))):
-        if isinstance(last := errand[-1], Place | Insert):
-            before, name = [*_plan(errands[:index]), *errand[:-1]], _subject(errand)
-            yield Slip(f"stops with {name} still in its hand", before, surely_wrong=True)
-            dropped = [*before, Grip(arm=last.arm, width=None), Rest(arm=last.arm), *_plan(errands[index + 1 :])]
-            yield Slip(f"lets {name} fall instead of setting it down", dropped, surely_wrong=True, lift=FALL)
-            return
+        taken = next((at for at, each in enumerate(errand) if each.kept()), len(errand))
+        let_go = [at for at, each in enumerate(errand) if at > taken and isinstance(each, Place | Insert | Grip)]
+        if not let_go:
+            continue
+        earlier, name, last = _plan(errands[:index]), _subject(errand), errand[let_go[-1]]
+        # What a bare `grip` is meant to do cannot be told, so the reviewer judges those.
+        sure, arm = not isinstance(last, Grip), last.arms()[0]
+        yield Slip(f"stops with {name} still in its hand", [*earlier, *errand[: let_go[-1]]], surely_wrong=sure)
+        carried = errand[: let_go[-1] if sure else taken + 1]
+        dropped = [*earlier, *carried, Grip(arm=arm, width=None), Rest(arm=arm), *_plan(errands[index + 1 :])]
+        yield Slip(f"lets {name} fall instead of setting it down", dropped, surely_wrong=sure, lift=FALL)
+        return
 
 
 def _omissions(errands: Sequence[Errand]) -> Iterator[Slip]:
