@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from pydantic import Field
+
 from rigfarm.farm.wire import Parcel
-from rigfarm.model import Data, Failure
+from rigfarm.model import Data, Failure, Phase
 from rigfarm.verify.pixels import Finding
 
 ROLLOUT = "rollout.npz"
@@ -40,6 +42,8 @@ class Attempt(Data):
     """Where each object starts: xyz and wxyz in the world."""
     draws: Mapping[str, float | str] = {}
     """The value that each of the task's axes took."""
+    imitated: tuple[Phase, ...] = Field(default=(), exclude_if=lambda phases: not phases)
+    """The phases that a person showed, each with whether it kept to their way."""
 
     @property
     def passed(self) -> bool:

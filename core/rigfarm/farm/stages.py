@@ -80,9 +80,10 @@ def attempt(job: Job, index: int, *, sandbox: bool) -> Outcome:
             if execution.failure
             else {"judge": judge(job.task.goal, rollout), "audit": audit(rollout)}
         )
-    record = Attempt(index=index, seed=seed, seconds=seconds, layout=_layout(rollout), draws=drawn.draws).judged(
-        findings
-    )
+    imitated = tuple(phase for phase in rollout.phases if phase.origin)
+    record = Attempt(
+        index=index, seed=seed, seconds=seconds, layout=_layout(rollout), draws=drawn.draws, imitated=imitated
+    ).judged(findings)
     meta = Meta(attempt=record, instruction=rollout.model.instruction, steps=rollout.steps, fps=rollout.model.rig.rate)
     if not record.passed:
         return Outcome(meta)

@@ -23,8 +23,8 @@ MOST_STRETCH = 1.3
 MARGIN = 0.008
 ARCHES = (0.0, 0.03, 0.06)
 """Metres by which the middle of an empty hand's trail may be raised to clear things."""
-ACCELERATION = 1.2
-"""Peak m/s² of what follows a trail."""
+ACCELERATION, JOINT_ACCELERATION = 1.0, 4.5
+"""Peak m/s² of what follows a trail, and rad/s² of the joints."""
 LEVEL, POSTURE = 0.04, 0.015
 """Metres that a radian is worth: of a load's orientation, and of a joint's distance from its usual way."""
 TOLERANCE, ITERATIONS = 0.01, 3
@@ -82,7 +82,8 @@ def retraced(stage: Stage, name: str, goal: Floats, shape: Floats, phase: str, a
     path = _solved(arm, point, poses, start + _EASED[:, None] * (goal - start), LEVEL if held else 0)
     if path is None or not stage.copy().clear(name, path[1:-1], MARGIN):
         return None
-    return Leg(phase, path, held=held, seconds=_seconds(places), origin="demonstrated")
+    seconds = max(_seconds(places, ACCELERATION), _seconds(path[:, : arm.size], JOINT_ACCELERATION))
+    return Leg(phase, path, held=held, seconds=seconds, origin="demonstrated")
 
 
 def empty_handed(stage: Stage, name: str, goal: Floats, shape: Floats | None, phase: str) -> list[Leg] | None:
@@ -123,11 +124,11 @@ def _solved(arm: Kinematics, point: Floats, poses: Sequence[Floats], postures: F
     return path if np.abs(steps).max() < LARGEST_JOINT_STEP and np.abs(np.diff(steps, axis=0)).max() < KINK else None
 
 
-def _seconds(places: Floats) -> float:
+def _seconds(places: Floats, acceleration: float) -> float:
     """The least that a minimum-jerk profile may take through these, so that bends are not whipped round."""
     slope, bend = (np.gradient(places, _SHARES, axis=0), np.diff(places, 2, axis=0) * (SAMPLES - 1) ** 2)
     times = np.linspace(0, 1, 201)
     progress = times**3 * (10 - 15 * times + 6 * times**2)
     at = np.interp(_SHARES[1:-1], progress, times)[:, None]
     rate, gain = 30 * at**2 * (1 - at) ** 2, 60 * at * (1 - at) * (1 - 2 * at)
-    return float(np.sqrt(np.linalg.norm(bend * rate**2 + slope[1:-1] * gain, axis=1).max() / ACCELERATION))
+    return float(np.sqrt(np.linalg.norm(bend * rate**2 + slope[1:-1] * gain, axis=1).max() / acceleration))
