@@ -20,21 +20,25 @@ from rigfarm.motion.stage import Stage
 
 MOST_SWING = math.radians(50)
 """By which a closing axis may differ from the person's, and still be theirs."""
-LEVER = 0.008
-"""Metres that a pinch may be beside the centre of mass."""
+LEVER, LEVER_SHARE = 0.008, 0.08
+"""How far a pinch may be beside the centre of mass: in metres, and of the object's length."""
 RIM, FOOT = 0.012, 0.4
 """A pinch stays so many metres under the object's top, and above this share of its height."""
+CLEAR, SKIN = 0.015, 0.003
+"""Metres above the table at which fingertips clear it, and under its top at which a lower object is pinched."""
 STEEP = math.radians(20)
 """Every approach comes down at least this much, since a robot's wrist is thicker than a person's."""
-TURNS = np.radians(np.arange(-150, 181, 30))
+TURNS = np.radians(np.arange(0, 360, 30))
+ALIKE = 0.002
+"""Metres."""
 UNLIKE = 0.5
 """The cost of a radian between an approach and the person's."""
 
 
-def is_round(corners: Floats) -> bool:
-    """Whether an object has one outline from every side."""
-    reaches = (corners[:, :2] @ [np.cos(TURNS / 2), np.sin(TURNS / 2)]).max(axis=0)
-    return bool(np.ptp(reaches) < 0.06 * reaches.mean())
+def _symmetries(corners: Floats) -> Floats:
+    """Those of `TURNS` that leave an object's outline as it is, and so a grasp of it as good."""
+    reaches = (corners[:, :2] @ [np.cos(TURNS), np.sin(TURNS)]).max(axis=0)
+    return TURNS[[np.abs(np.roll(reaches, steps) - reaches).max() < ALIKE for steps in range(len(TURNS))]]
 
 
 def is_seeded(grasp: Grasp) -> bool:
@@ -62,9 +66,9 @@ def grasps_like(stage: Stage, name: str, thing: str, shown: Seed | None, *, low:
         found = list(stage.grasps(arm, link, pose, ()))
         rises = RISES if np.ptp(stage.extent(thing)) < LOW else ()
         seeded += [replace(it.moved(transform(by * UP)), cost=it.cost + 80 * by) for by in rises for it in seeded]
-    if is_round(stage.corners[thing]):
-        moves = [pose @ transform(rotation=rotation_about(UP, turn)) @ invert(pose) for turn in TURNS]
-        seeded = [grasp.moved(move) for move in moves for grasp in seeded]
+    turns = _symmetries(stage.corners[thing])
+    moves = [pose @ transform(rotation=rotation_about(UP, turn)) @ invert(pose) for turn in turns]
+    seeded = [grasp.moved(move) for move in moves for grasp in seeded]
     wanted = pose[:3, :3] @ _unit(np.array(shown.approach)) if shown else None
     for grasp in (*seeded, *(each for each in found if not is_seeded(each))):
         off = 0 if wanted is None else _angle(wanted, grasp.world_from_tool[:3, :3] @ grasp.approach)
@@ -76,7 +80,7 @@ def seeds_from(link: Link, shown: Seed, span: float) -> tuple[Seed, ...]:
     """The pinch within a span that is nearest to a person's, approached as they did and more steeply."""
     thumb, fingers = np.array(shown.tips[0]), np.mean(shown.tips[1:], axis=0)
     centre, across, corners = (thumb + fingers) / 2, thumb - fingers, vertices_of(link.colliders)
-    round_, width = is_round(corners), float(np.linalg.norm(across))
+    round_, width = len(_symmetries(corners)) == len(TURNS), float(np.linalg.norm(across))
 
     def swing(pinch: Pinch) -> float:
         angle = _angle(pinch.axis * (1, 1, 0), across * (1, 1, 0))
@@ -88,23 +92,24 @@ def seeds_from(link: Link, shown: Seed, span: float) -> tuple[Seed, ...]:
     top = float(corners[:, 2].max())
     for pinch in sorted((each for each in pinches(link, np.eye(4)) if swing(each) < MOST_SWING), key=unlikeness):
         sideways = _unit(np.cross(pinch.axis, UP))
-        middle = pinch.centre + sideways * np.clip((centre - pinch.centre) @ sideways, -LEVER, LEVER) * (not round_)
+        lever = 0 if round_ else min(LEVER, LEVER_SHARE * float(np.ptp(corners @ sideways)))
+        middle = pinch.centre + sideways * np.clip((centre - pinch.centre) @ sideways, -lever, lever)
         if pinch.width > RIM:
-            middle[2] = max(min(centre[2], top - RIM), FOOT * top, min(top / 2, RIM))
+            middle[2] = max(min(centre[2], top - RIM), FOOT * top, min(top - SKIN, CLEAR))
         tips = (middle + np.outer((1, -1), pinch.axis * pinch.width / 2)).round(4) + 0
-        ways = _approaches(np.array(shown.approach), sideways)
+        ways = _approaches(np.array(shown.approach), sideways, low=top < LOW)
         seeds = tuple(Seed(tips=tips.tolist(), approach=(way.round(2) + 0).tolist()) for way in ways)
         if (snapped := seeded_pinch(link, np.eye(4), seeds[0])) and snapped.width <= span:
             return seeds
     return ()
 
 
-def _approaches(shown: Floats, sideways: Floats) -> list[Floats]:
-    """In the plane between the pads: at the person's lean, and at half of it."""
+def _approaches(shown: Floats, sideways: Floats, *, low: bool) -> list[Floats]:
+    """In the plane between the pads: at the person's lean, at half of it, and for a low object from above."""
     lean = math.atan2(shown @ sideways, -shown[2])
     lean = math.copysign(min(abs(lean), math.pi / 2 - STEEP), lean)
     leans = (lean, lean / 2) if abs(lean) > math.radians(30) else (lean,)
-    return [math.sin(each) * sideways - math.cos(each) * UP for each in leans]
+    return [math.sin(each) * sideways - math.cos(each) * UP for each in (*leans, *[0.0] * low)]
 
 
 def _unit(vector: Floats) -> Floats:
