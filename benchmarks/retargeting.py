@@ -28,8 +28,8 @@ def report(farm: Path, layouts: int) -> str:
     phases = [phase for each in passed for phase in each["imitated"]]
     kept = Counter(phase["name"] for phase in phases if phase["origin"] == "demonstrated")
     shares = [f"{name} {kept[name]}/{count}" for name, count in Counter(phase["name"] for phase in phases).items()]
-    files = (farm / f"episodes/{each['episode']:06d}/rollout.npz" for each in passed)
-    speed, acceleration = np.max([[0, 0], *(peaks(Rollout.load(path)) for path in files)], axis=0)
+    folders = (farm / f"episodes/{each['episode']:06d}" for each in passed)
+    speed, acceleration = np.max([[0, 0], *(peaks(Rollout.load(path)) for path in folders)], axis=0)
     cells = [
         farm.name,
         f"{len(passed)}/{len(attempts)}",

@@ -28,7 +28,9 @@ class Unfit(Exception):
 def cast(semantics: Semantics, things: Mapping[str, SceneObject], frame: Workspace) -> dict[str, ObjectSpec]:
     """Each of the demonstration's objects, placed from `frame`."""
     moves = [each for each in semantics.subgoals if each.action == "move"]
-    stacks = [(each.name, each.starts, each.support) for each in semantics.objects if each.support]
+    stacks: list[tuple[str, str, str]] = [
+        (each.name, each.starts, each.support) for each in semantics.objects if each.support
+    ]
     stacks += [(each.object, each.goal.type, each.goal.target) for each in moves if each.goal.target]
     hollow = {under for _, relation, under in stacks if relation == "inside"}
     specs = {each.name: _shaped(things[each.name], hollow) for each in semantics.objects}
@@ -45,8 +47,8 @@ def cast(semantics: Semantics, things: Mapping[str, SceneObject], frame: Workspa
         elif semantics.actor(actor.support).support:
             raise Unfit(f'"{actor.name}" starts in a stack of three, and a task can start with stacks of two')
         else:
-            under = things[actor.support]
-            specs[actor.name] = _upon(specs[actor.name], thing, specs[under.name], under, actor.starts == "inside")
+            holder = specs[actor.support], things[actor.support]
+            specs[actor.name] = _upon(specs[actor.name], thing, *holder, actor.starts == "inside")
     return specs
 
 

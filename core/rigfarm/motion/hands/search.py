@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from rigfarm.expert.skills.carrying import Seed
-from rigfarm.model import EpisodeModel, Floats, Item, Rig, transform
+from rigfarm.model import EpisodeModel, Floats, Item, Rig, apply, transform
 from rigfarm.motion.grasps import Grasp, candidate_pinches
 from rigfarm.motion.hands.shaping import TIP_REACH, Shape, Shaper
 from rigfarm.motion.pinches import TILTS, Pinch
@@ -49,8 +49,11 @@ class HandSearch:
         """
         assert self._arm.grip
         link, alike = self._item.links[0], dict[tuple[float, ...], list[Pinch]]()
+        corners = apply(link.pose.matrix, self._item.corners)
+        top = corners[corners[:, 2] > corners[:, 2].max() - 0.001]
         for index, pinch in enumerate(candidate_pinches(link, link.pose.matrix, seeds)):
-            if by_tips and pinch.centre[2] >= LOWEST:
+            # Above the waist of something round, fingertips would squeeze it out.
+            if by_tips and (pinch.centre[2] >= LOWEST or np.ptp(top @ pinch.axis) < 0.9 * pinch.width):
                 continue
             pinch = replace(pinch, centre=np.r_[pinch.centre[:2], LOWEST]) if by_tips else pinch
             if pinch.width <= self._arm.grip.opening:

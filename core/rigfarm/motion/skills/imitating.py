@@ -9,6 +9,7 @@ import numpy as np
 
 from rigfarm.expert.skills.imitating import Put, Take, Withdraw
 from rigfarm.model import Floats, invert
+from rigfarm.model.rollout import Origin
 from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.handles import drawing_back
 from rigfarm.motion.paths import UP, NoPlan, line, shifted
@@ -54,12 +55,12 @@ def take(request: Take, stage: Stage) -> Iterator[list[Leg]]:
             if refusals[stuck] > MOST_LOOK_AHEADS:
                 break
         else:
-            origin = "demonstrated" if id(grasp) in seeded else "planned"
-            squeeze = Leg("grasp", np.array([closed, closed]), flows=False, held=held, grounded=True, shortest=0)
+            origin: Origin = "demonstrated" if id(grasp) in seeded else "planned"
+            pause = Leg("grasp", np.array([closed, closed]), flows=False, seconds=SQUEEZE_SECONDS, shortest=0)
             grasping = [
                 Leg("approach", way_out[::-1], CAREFUL_SPEED),
                 Leg("grasp", np.array([command, closed]), flows=False, touches=(thing,), origin=origin),
-                replace(squeeze, seconds=SQUEEZE_SECONDS),
+                replace(pause, held=held, grounded=True),
             ]
             shape = shape_of(stage, request.along, after=STANDOFFS[0])
             if reaching := empty_handed(stage, name, way_out[-1], shape, "reach"):
