@@ -79,6 +79,15 @@ def test_a_path_that_is_blocked_is_planned_and_recorded_so(piper_dual, admitted)
     assert ("right", "carry", "planned") in origins(rollout)
 
 
+def test_a_thing_is_let_fall_only_into_what_is_too_deep_for_the_gripper(piper_dual, admitted, tmp_path):
+    story = Story(piper_dual).thing("die", "block", (0.03,) * 3, (0, -0.22), 0.3)
+    story.thing("cup", "cup", (0.085, 0.085, 0.1), (0.03, 0))
+    rollout = admitted(story.deed("right", "die", (30, 70), "inside", "cup", (0.03, 0, 0.004), 0.5, rise=0.15))
+    strict = written(into_tray(piper_dual, name="die"), tmp_path).goal
+    falls = strict.but(all=[each for each in strict.all if each.type == "set_down"])
+    assert [each.cause for each in judge(falls, rollout)] == ["dropped"]
+
+
 def test_one_arm_steadies_a_cup_while_the_other_takes_its_lid_off(piper_dual, admitted, tmp_path):
     rollout = admitted(lid_off(piper_dual))
     assert [(it.arm, it.object) for it in rollout.phases if it.name == "grasp"] == [("left", "cup"), ("right", "lid")]

@@ -28,7 +28,12 @@ def clauses(acts: Sequence[Act], specs: Mapping[str, ObjectSpec]) -> list[Clause
     puts = [(act.step.subgoal.object, act.step.put) for act in acts if act.takes and act.step.put]
     moved = Counter(name for name, _ in puts)
     found: list[Clause] = [{"type": "untaken", "object": name} for name in specs if name not in taken]
-    found += [{"type": kind, "object": name} for name in moved for kind in ("carried", "set_down")]
+    for name in moved:
+        drop = max(put.drop for it, put in puts if it == name)
+        found += [
+            {"type": "carried", "object": name},
+            {"type": "set_down", "object": name, "max_drop": round(drop + 0.01, 3)},
+        ]
     if len(acts) > 2:
         events = [{"event": "taken" if act.takes else "released", "object": act.step.subgoal.object} for act in acts]
         found.append({"type": "in_order", "object": events[0]["object"], "events": events})

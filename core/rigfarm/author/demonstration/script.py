@@ -43,6 +43,7 @@ def _taking(step: Step) -> Iterator[str]:
     if put:
         yield from _points("carry", put.along)
         where = f"{put.relation}=world[{put.target!r}], offset={put.offset}, turn={put.turn}"
+        where += f", drop={put.drop}" * ("drop" in put.model_fields_set)
         yield f"put = {hand}.put({where}, along=carry)"
     yield f"yield {hand}.take(thing, like=grasp, along=reach{', then=put' if put else ''})"
 

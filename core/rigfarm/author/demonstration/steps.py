@@ -18,6 +18,7 @@ from rigfarm.motion.retargeting.trails import SHORTEST, evenly
 POINTS = 8
 TREMOR = 0.05
 """Seconds over which a track is smoothed."""
+DEEP = 0.05
 TOGETHER = 0.035
 """Metres from the forefinger's tip within which the middle finger's presses beside it."""
 
@@ -84,7 +85,11 @@ def _puts(
         after = None if before is None or goal.yaw is None else before + math.remainder(goal.yaw - before, math.pi)
         turn = None if after is None or facing is None else round(math.remainder(after - facing, math.tau), 2)
         offset = (end - places[target]) * cmath.exp(-1j * (heading if relation == "beside" else facing or 0))
-        fields = {"relation": relation, "target": target, "offset": np.round([offset.real, offset.imag], 3).tolist()}
+        fields: dict[str, object] = {"relation": relation, "target": target}
+        fields["offset"] = np.round([offset.real, offset.imag], 3).tolist()
+        # A hand may not fit into a container that is much deeper than the thing is high.
+        if relation == "inside" and (depth := things[target].size[2] - things[name].size[2] / 2) > DEEP:
+            fields["drop"] = min(round(depth + 0.01, 3), 0.3)
         along = _trail(np.array(move.path), semantics.fps, heading)
         yield Put.model_validate({"arm": move.hand, "turn": turn, "along": along, **fields})
         places |= {other: places[other] + end - places[name] for other in under if under[other] == name}

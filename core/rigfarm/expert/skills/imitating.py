@@ -23,6 +23,7 @@ class Put(Skill):
     target: str
     offset: tuple[Coordinate, Coordinate] = (0.0, 0.0)
     turn: Coordinate | None = None
+    drop: float = Field(default=0.03, ge=0.005, le=0.3)
     along: Trail = ()
 
     def objects(self) -> tuple[str, ...]:
@@ -75,16 +76,18 @@ class Imitating(ArmView):
         beside: Thing | None = None,
         offset: Vec2 = (0.0, 0.0),
         turn: float | None = None,
+        drop: float = 0.03,
         along: Iterable[Vec3] = (),
     ) -> Put:
         """Carry what was taken to `offset` metres from a target, and set it down `turn` radians from its heading.
 
         The offset is in the target's frame; for `beside`, which may name the load itself, in the robot's axes.
+        Where the hand cannot get down, the load may fall by `drop` metres.
         """
         given = [(word, it) for word, it in (("inside", inside), ("on", on), ("beside", beside)) if it]
         if len(given) != 1:
             raise ValueError("give one of `inside`, `on` and `beside`")
-        fields = {"relation": given[0][0], "target": given[0][1].name, "offset": offset, "turn": turn}
+        fields = {"relation": given[0][0], "target": given[0][1].name, "offset": offset, "turn": turn, "drop": drop}
         return Put.model_validate({"arm": self.name, "along": tuple(along), **fields})
 
     def withdraw(self, *, along: Iterable[Vec3] = ()) -> Withdraw:

@@ -25,7 +25,7 @@ FOOTHOLD = 0.5
 """Of a support's extent, within which the middle of a load is put."""
 SOFT = 0.005
 """Metres above its floor at which a load is let go, unless no gentler way is found."""
-MOST_TRIES = 48
+MOST_TRIES, MOST_ROUGH = 48, 16
 
 
 class _Option(NamedTuple):
@@ -51,13 +51,15 @@ def fits(corners: Floats, target: Item, inside: bool, gap: float = WALL_GAP) -> 
 
 
 def settings(stage: Stage, request: Put) -> Iterator[Landing]:
-    """Those that bring the load right down to its floor, most like the person's first; then any."""
+    """Those that bring the load right down to its floor, most like the person's first; then the gentlest others."""
     name, arm, held = request.arm, stage.arms[request.arm], stage.held[request.arm]
-    options, rough = sorted(_options(stage, request), key=lambda option: (not option.fits, option.cost)), []
+    options = sorted(_options(stage, request), key=lambda option: (not option.fits, option.cost))
+    rough: list[tuple[int, int, Landing]] = []
     for room, option in product((HOVER, TIGHT_HOVER), options[:MOST_TRIES]):
         hover, spot = transform(room * UP) @ option.hover, option.spot
         command = reach(arm, hover, stage.commands[name])
-        if command is None or not (landing := land(stage.copy(), name, command, hover, spot.top + room - spot.floor)):
+        depth = spot.top + room - spot.floor
+        if command is None or not (landing := land(stage.copy(), name, command, hover, depth, request.drop)):
             continue
         let_go, rests = (
             apply(arm.tool(landing.lower[-1]) @ each.tool_from_object, stage.corners[held.object])[:, 2].min()
@@ -68,8 +70,10 @@ def settings(stage: Stage, request: Put) -> Iterator[Landing]:
         if let_go - rests < SOFT and not perched:
             yield landing
         elif not perched or request.relation == "inside":
-            rough.append(landing)
-    yield from rough
+            rough.append((round((let_go - spot.floor) / SOFT), len(rough), landing))
+            if len(rough) == MOST_ROUGH:
+                break
+    yield from (landing for *_, landing in sorted(rough))
 
 
 def _options(stage: Stage, request: Put) -> Iterator[_Option]:

@@ -101,7 +101,9 @@ def levelled(rotation: Floats) -> Floats:
     return Rotation.align_vectors(UP, axis * np.sign(axis[2]))[0].as_matrix() @ rotation
 
 
-def land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float) -> Landing | None:
+def land(
+    stage: Stage, name: str, command: Floats, hover: Floats, depth: float, drop: float = LONGEST_DROP
+) -> Landing | None:
     """Lowering the load from a hover, by at most `depth`, if the arm can. The stage is changed."""
     arm, held = stage.arms[name], stage.held[name]
     stage.put(name, command)
@@ -122,7 +124,7 @@ def land(stage: Stage, name: str, command: Floats, hover: Floats, depth: float) 
     rests = _descent(load_meets, depth)
     down = _descent(hand_meets, rests - GAP)
     lower = line(arm, command, shifted(hover, -down * UP))
-    if rests - down > LONGEST_DROP or lower is None or not stage.clear(name, lower, MARGIN / 2, load=False):
+    if rests - down > drop or lower is None or not stage.clear(name, lower, MARGIN / 2, load=False):
         return None
     world_from_object = shifted(hover, -rests * UP) @ held.tool_from_object
     settled = replace(held, tool_from_object=invert(arm.tool(lower[-1])) @ world_from_object)
