@@ -45,10 +45,8 @@ def calibrate(
 
         if len(set(episodes)) > 1:
             raise InputError("--episode: give one of a person's videos. Each makes a scene of its own.")
-        person, say = (
-            read_person(registry.sources, path, source, *episodes[:1], mirror=mirror),
-            progress or (lambda _: None),
-        )
+        person = read_person(registry.sources, path, source, next(iter(episodes), None), mirror)
+        say = progress or (lambda _: None)
         return calibrate_person(person, the_rig, Path(out), say, terms, segmenter=segmenter, mirrored=mirror)
     if mirror:
         raise InputError(f"--mirror: it is for a person's video, but {path} is a robot's recording.")

@@ -33,6 +33,7 @@ def make(
     n: int | None = None,
     source: str | None = None,
     episodes: Sequence[int] = (),
+    mirror: bool = False,
     segmenter: bool = True,
     agent: str = USUAL_AGENT,
     budget: float | None = None,
@@ -53,7 +54,8 @@ def make(
     """`calibrate` into `out/scene`, `author` into `out/task`, and `run`. The same call resumes at any of them.
 
     Without `n`, the count is the request's, as in "100 episodes of ...", or else 10. Where calibration leaves a task,
-    that is run and no agent is needed. `say` is told the steps of the first two stages, and `progress` is the run's.
+    that is run with the request as its instruction, and no agent is needed.
+    `say` is told the steps of the first two stages, and `progress` is the run's.
     Raises `RigfarmError` if a stage before the run falls short.
     """
     from rigfarm.author.certify.certificate import CERTIFICATE_FILE
@@ -64,6 +66,7 @@ def make(
     from rigfarm.farm.order import check_numbers
     from rigfarm.farm.pool import pool_size
     from rigfarm.recordings import shows_person
+    from rigfarm.simulate.task_folder import read_task_file
 
     began, farm, registry, tell = time.monotonic(), Path(out), installed(), say or (lambda _: None)
     scene, written = farm / folders.MAKE_SCENE, farm / folders.MAKE_TASK
@@ -85,15 +88,25 @@ def make(
     )
     chunked = cell.chunked(the_rig)
     registry.simulators[sim or the_rig.defaults.simulator]
-    if Making.of(Path(recording), the_rig, source, episodes, request).claim(farm):
+    if Making.of(Path(recording), the_rig, source, episodes, request).but(mirror=mirror).claim(farm):
         tell(f"Using the scene in {scene}")
     else:
         _calibrated(
             calibrate(
-                recording, rig=rig, out=scene, source=source, episodes=episodes, segmenter=segmenter, progress=say
+                recording,
+                rig=rig,
+                out=scene,
+                source=source,
+                episodes=episodes,
+                mirror=mirror,
+                segmenter=segmenter,
+                progress=say,
             )
         )
     task = ready if ready.is_dir() else written
+    if task == ready and instruction is None:
+        instruction = request
+        tell(f'The task repeats the video: "{read_task_file(ready).instruction}" Its episodes will say: "{request}"')
     wants_contract = chunked and "contract" not in cell.settings and task == written
     if task == written and not ((written / CERTIFICATE_FILE).exists() and (contract.is_dir() or not wants_contract)):
         result = authored(request, ask(), cell, written, grounding=True)

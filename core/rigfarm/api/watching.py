@@ -7,8 +7,9 @@ import numpy as np
 
 from rigfarm.api.arguments import installed
 from rigfarm.author.demonstration import write_task
-from rigfarm.author.harness.loop import Terms
-from rigfarm.errors import InputError
+from rigfarm.author.grounding import viewed
+from rigfarm.author.harness.terms import Terms
+from rigfarm.errors import InputError, RigfarmError
 from rigfarm.ground import Calibration, CameraOutcome
 from rigfarm.ground.destination import REPORT_FILE, TASK_FOLDER, check_destination, replacing
 from rigfarm.ground.human.furnishing import head_name
@@ -37,6 +38,11 @@ def calibrate_person(
     """If the agent fails, what was measured is written all the same."""
     check_destination(out)
     seen = watch(recording, rig, say, segmenter=segmenter, mirrored=mirrored)
+    try:
+        seen = viewed(rig, seen, out, terms) if terms else seen
+    except RigfarmError:
+        _written(seen, recording, rig, out, say)
+        raise
     return _written(seen, recording, rig, out, say)
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from rigfarm import api
 from rigfarm.api.authoring import ROUNDS, USUAL_AGENT
 from rigfarm.cli import author, options, output
+from rigfarm.cli.calibrate import MirrorFlag, SegmenterOption
 from rigfarm.cli.meter import meter
 from rigfarm.cli.output import JsonFlag, RigOption
 from rigfarm.cli.run import show
@@ -18,7 +19,9 @@ app = typer.Typer()
 
 @app.command()
 def make(
-    recording: Annotated[Path, Argument(metavar="RECORDING", help="A dataset, an episode or a recording.yaml.")],
+    recording: Annotated[
+        Path, Argument(metavar="RECORDING", help="A dataset, an episode, a recording.yaml or a person's video.")
+    ],
     request: author.RequestArgument,
     rig: RigOption,
     out: Annotated[Path, Option(metavar="FARM", help="A new folder, or one to resume or extend.")],
@@ -27,7 +30,8 @@ def make(
     ] = None,
     source: Annotated[str | None, Option(metavar="NAME", help="The reader; by default the one that fits.")] = None,
     episode: Annotated[list[int] | None, Option(metavar="K", help="An episode to use; may be repeated.")] = None,
-    segmenter: Annotated[bool, Option(help="Let SAM 2 try again where a camera is not found.")] = True,
+    mirror: MirrorFlag = False,
+    segmenter: SegmenterOption = True,
     agent: author.WriterOption = USUAL_AGENT,
     budget: author.BudgetOption = None,
     rounds: author.RoundsOption = ROUNDS,
@@ -53,6 +57,7 @@ def make(
             n=n,
             source=source,
             episodes=episode or (),
+            mirror=mirror,
             segmenter=segmenter,
             agent=agent,
             budget=budget,

@@ -21,6 +21,7 @@ class Making(Data):
     rig: str
     source: str | None
     episodes: tuple[int, ...]
+    mirror: bool = False
     request: str
     """Without its count."""
 

@@ -17,6 +17,7 @@ from rigfarm.model.transforms import Pose
 
 Relation = Literal["inside", "on", "beside", "at"]
 """`at` is a place on the table, near nothing."""
+Role = Literal["manipulated", "held", "container", "support", "landmark", "static"]
 
 
 class Actor(Data):
@@ -26,7 +27,7 @@ class Actor(Data):
     noun: str = Field(min_length=1, max_length=80)
     """What an instruction calls it, without an article: "black stapler"."""
     type: Literal["rigid", "articulated", "deformable", "unknown"] = "rigid"
-    role: Literal["manipulated", "held", "container", "support", "landmark", "static"]
+    role: Role
     """`held` is only steadied. A `landmark` is what something is put beside."""
     starts: Literal["on", "inside"] = "on"
     support: Name | None = None
@@ -119,6 +120,16 @@ class Semantics(Data):
             if name is not None and name not in names:
                 raise ValueError(f'{field}: no object "{name}". {suggest(name, names)}')
         return self
+
+
+def role_of(name: str, actors: Sequence[Actor], subgoals: Sequence[Subgoal]) -> Role:
+    """The first that an object has."""
+    actions = {each.action for each in subgoals if each.object == name}
+    relations = {each.goal.type for each in subgoals if each.goal.target == name}
+    relations |= {each.starts for each in actors if each.support == name}
+    roles: dict[Role, object] = {"manipulated": actions - {"hold"}, "held": actions}
+    roles |= {"container": "inside" in relations, "support": "on" in relations, "landmark": relations}
+    return next((role for role, has in roles.items() if has), "static")
 
 
 def worded(actors: Sequence[Actor], subgoals: Sequence[Subgoal]) -> str:

@@ -67,21 +67,33 @@ def corrected(scene: Scene, text: str, model: str | None) -> tuple[SceneObject, 
     return kept
 
 
+def renamed(text: str) -> dict[str, str]:
+    """The new names that the file gives, by the old ones."""
+    objects = validate(CorrectionsFile, parse_yaml(text, FILE), FILE).objects
+    return {each.was: each.name for each in objects if each.was and each.name}
+
+
+def model_labelled(model: str | None, why: str) -> str:
+    """The note on what an agent changed."""
+    return f"Model-labelled{f' by {model:.60}' if model else ''}: {why}"
+
+
 def _changed(scene: Scene, before: dict[str, Any], wish: Correction, model: str | None, where: str) -> SceneObject:
     changes = {field: getattr(wish, field) for field in ("name", "kind", "color", "size")}
     changes = {field: value for field, value in changes.items() if value is not None and value != before.get(field)}
     doubts = {"size": round(SIZE_DOUBT * max(wish.size or (0,)), 4), "position": PLACE_DOUBT}
     if wish.foot:
-        changes["position"] = _on_table(scene, wish.foot, f"{where}.foot")
+        changes["position"] = on_table(scene, wish.foot, f"{where}.foot")
     provenance = dict(before["provenance"])
     for field in changes:
-        note = f"Model-labelled{f' by {model:.60}' if model else ''}: {wish.why}"
+        note = model_labelled(model, wish.why)
         span = {"m": (-doubts[field], doubts[field])} if field in doubts else {}
         provenance[field] = Provenance(label="assumed", note=note, range=span)
     return validate(SceneObject, before | changes | {"provenance": provenance}, where)
 
 
-def _on_table(scene: Scene, foot: Foot, where: str) -> list[float]:
+def on_table(scene: Scene, foot: Foot, where: str) -> list[float]:
+    """The point of the world that a pixel shows."""
     fixed = [name for name, camera in scene.cameras.items() if camera.fixed]
     if foot.camera not in fixed:
         raise InputError(f'{where}.camera: no fixed camera "{foot.camera}". {suggest(foot.camera, fixed)}')

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -38,7 +38,8 @@ class TryCorrections(Data):
 class Grounder(Role):
     """It changes objects alone. Cameras and the table stay as they were fitted."""
 
-    name, title, writes = "grounder", "grounder", (FILE,)
+    name, title = "grounder", "grounder"
+    writes: ClassVar[tuple[str, ...]] = (FILE,)
 
     def __init__(
         self, state: State, following: str, rig: Rig, scene: Scene, folder: Path, adopt: Callable[[Scene], None]
@@ -51,7 +52,7 @@ class Grounder(Role):
     def system(self) -> str:
         """With the kinds that an object can be."""
         kinds = (f"- {name}: {(kind.__doc__ or '').splitlines()[0]}" for name, kind in LIBRARY.items())
-        return brief("grounder", kinds="\n".join(kinds))
+        return brief(self.name, kinds="\n".join(kinds))
 
     def opening(self) -> Said:
         """Contact sheets, and what calibration found."""
@@ -81,8 +82,11 @@ class Grounder(Role):
 
     def _objects(self) -> tuple[SceneObject, ...]:
         self.require_files()
-        model = next((each.model for each in reversed(self.state.rounds) if each.role == self.name), None)
-        return corrected(self._scene, self.state.files[FILE], model)
+        return corrected(self._scene, self.state.files[FILE], self._model)
+
+    @property
+    def _model(self) -> str | None:
+        return next((each.model for each in reversed(self.state.rounds) if each.role == self.name), None)
 
     def _try(self, wish: TryCorrections) -> Said:
         return self._found(self._objects())

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigfarm.ground.human.regions import share
 from rigfarm.ground.human.shapes import Body
+from rigfarm.ground.human.stops import grips_of
 from rigfarm.ground.human.things import Story
 from rigfarm.ground.human.views import MISS, Footage, View
 from rigfarm.ground.inpaint import inpaint
@@ -20,7 +21,8 @@ DONORS = 3
 """Other frames that may show what the plate's own hides."""
 HALO, SHADOW = 0.008, 0.16
 """Shares of the picture's side: the margin round what is removed, and how far its shadow is followed."""
-DARKER = 0.06
+DARKER, LIGHT = 0.06, 10
+"""The least share that a shadow takes, and the levels of 255 by which light may differ from place to place."""
 CONTENTS = 0.025
 """Metres by which what lies in a container may stand out of it."""
 
@@ -47,7 +49,11 @@ def plate_frame(footage: Footage, story: Story) -> int:
         view = footage.whole(frame, 96)
         aside = [np.abs(view.eye.project(body.points)[0] / view.eye.size - 0.5).max() for body in bodies]
         things = np.any([view.eye.outline(body.points) for body in bodies], axis=0)
-        return float(view.drawn(0.01).mean() + share(things, view.drawn(MISS)) + 2 * max(max(aside) - 0.3, 0))
+        grips = [grips_of(hand)[frame : frame + 2] for hand in footage.person.hands.values()]
+        blur = np.nansum(np.linalg.norm(np.diff(grips, axis=1), axis=2)) * footage.fps
+        return float(
+            view.drawn(0.01).mean() + 0.05 * blur + share(things, view.drawn(MISS)) + 2 * max(max(aside) - 0.3, 0)
+        )
 
     untouched = min(deed.start.first for deed in story.deeds)
     return int(min(np.unique(np.linspace(0, untouched, 24).astype(int)).tolist(), key=cost))
@@ -64,16 +70,24 @@ def clear(footage: Footage, story: Story, frame: int) -> Backdrop:
         pixels, free = _borrowed(story, view, footage.whole(other, SIDE), hole, top)
         if (gained := opened(hole & free, 9)).any():
             # Their exposure and shade differ, so the borrowed pixels take on the light round the hole.
-            pixels += spread_out(picture - pixels, free & ~hole & grown(hole, 12), 4)
+            pixels += _light_between(picture, pixels, free & ~hole)
             picture[gained], hole = pixels[gained], hole & ~gained
             used.append(other)
     invented = hole
-    bare = top & (_bare(picture, top & ~hole) | hole)
+    plain = bare(picture, top & ~hole)
     picture, hole = patched(picture, hole, top)
     flat = hole & top
-    picture[flat] = spread_out(picture, bare & ~hole, 6)[flat]
+    picture[flat] = spread_out(picture, plain, 6)[flat]
     pixels = inpaint(picture, hole & ~top)
     return Backdrop(view, (pixels + 0.5).clip(0, 255).astype(np.uint8), removed, invented, top, tuple(sorted(used)))
+
+
+def _light_between(picture: Array, pixels: Array, both: Array) -> Array:
+    """What to add to borrowed pixels. Where either has a shadow that the other lacks, they say little of that."""
+    if not both.any():
+        return np.zeros(3, np.float32)
+    usual = np.median((picture - pixels)[both], axis=0)
+    return spread_out((picture - pixels).clip(usual - LIGHT, usual + LIGHT), both, 5)
 
 
 def _bodies(story: Story, frame: int) -> list[Body]:
@@ -82,20 +96,28 @@ def _bodies(story: Story, frame: int) -> list[Body]:
 
 def _unwanted(story: Story, view: View) -> Array:
     """The person and the things. What stands in a container goes with it."""
-    mask = view.person | view.drawn(0.003)
+    mask = view.person | view.drawn(0.003) | _skin(view)
     for thing, rest in story.standing(view.frame):
         points = rest.body.points
         mask = mask | view.eye.outline(np.vstack([points, points + np.array([0, 0, CONTENTS * thing.hollow])]))
     return grown(mask, HALO * SIDE)
 
 
-def _bare(picture: Array, known: Array) -> Array:
+def _skin(view: View) -> Array:
+    """Fingertips and cuffs that the person's mask missed: beside it, in its colours and not in the room's."""
+    bins = np.ravel_multi_index(np.moveaxis(view.image >> 3, 2, 0), (32,) * 3)
+    loose = view.drawn(1.5 * MISS)
+    own, room = (np.bincount(bins[it], minlength=32**3) / max(it.sum(), 1) for it in (~grown(~view.person, 2), ~loose))
+    return touching(grown(opened((own > 8 * room)[bins] & loose, 3), 3) | view.person, view.person)
+
+
+def bare(picture: Array, known: Array) -> Array:
     """What has the usual colour of its wider neighbourhood."""
     usual = np.median(picture[known], axis=0) if known.any() else np.zeros(3)
-    bare = known & resembles(picture, usual, 2)
+    plain = known & resembles(picture, usual, 2)
     for _ in range(2):
-        bare = known & resembles(picture, spread_out(picture, bare, 20), 0.8)
-    return ~grown(~bare & known, 2) & known
+        plain = known & resembles(picture, spread_out(picture, plain, 20), 0.8)
+    return ~grown(~plain & known, 2) & known
 
 
 def _table_top(view: View, story: Story, unwanted: Array) -> Array:
@@ -119,7 +141,7 @@ def _table_top(view: View, story: Story, unwanted: Array) -> Array:
 def _with_shadows(image: Array, mask: Array, top: Array) -> Array:
     """And what joins it on the table that has the table's colour, but darker."""
     picture = blurred(image, 1.5)
-    lit = _bare(picture, top & ~grown(mask, 0.03 * SIDE))
+    lit = bare(picture, top & ~grown(mask, 0.03 * SIDE))
     if not lit.any():
         return mask
     ratios = np.log((picture + 8) / (spread_out(picture, lit, 30) + 8))
@@ -151,7 +173,7 @@ def _donors(footage: Footage, story: Story, view: View, hole: Array) -> list[int
 def _borrowed(story: Story, view: View, other: View, hole: Array, top: Array) -> tuple[Array, Array]:
     """Another frame's pixels in this one's view, and where they show the background."""
     warp, size = view.eye.from_other(other.eye, story.height), view.eye.size
-    taken = _unwanted(story, other) | other.drawn(MISS / 2)
+    taken = _unwanted(story, other) | other.drawn(MISS)
     taken = _with_shadows(other.image, taken, cv2.warpPerspective(top.view(np.uint8), np.linalg.inv(warp), size) > 0)
     warp = _mended(view.image, cv2.warpPerspective(other.image, warp, size), top & ~hole) @ warp
     free = cv2.warpPerspective((~taken).view(np.uint8), warp, size, flags=cv2.INTER_NEAREST) > 0

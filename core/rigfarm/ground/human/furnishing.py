@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from rigfarm.ground.human.backdrop import Backdrop
+from rigfarm.ground.human.backdrop import Backdrop, bare
 from rigfarm.ground.human.placing import camera_of
 from rigfarm.ground.tabletop import views
 from rigfarm.ground.tabletop.describing import TOP_LIGHT
 from rigfarm.ground.tabletop.furnishing import FRICTION
+from rigfarm.ground.tabletop.smoothing import grown, opened
 from rigfarm.ground.tabletop.texture import Piece, make_texture
 from rigfarm.model import HEAD, ColorResponse, Floats, Image, Provenance, Rig, SceneCamera, SceneTable
 
@@ -57,7 +58,10 @@ def table_of(rig: Rig, head: SceneCamera, backdrop: Backdrop, height: Provenance
         hidden=~backdrop.top,
         doubt=0,
     )
-    texture = make_texture(table, [Piece(view=view, pixels=backdrop.pixels, clean=backdrop.top)], [])
+    # Clutter would lie flat and stretched on it. A cloth's pattern is no clutter, and is kept.
+    clean = backdrop.top & ~grown(opened(backdrop.top & ~bare(backdrop.pixels, backdrop.top), 5), 14)
+    clean = clean if clean.sum() > 0.4 * backdrop.top.sum() else backdrop.top
+    texture = make_texture(table, [Piece(view=view, pixels=backdrop.pixels, clean=clean)], [])
     if texture is None:
         return table
     origin = Provenance(label="measured", note=f"{texture.seen:.0%} of it was seen; the rest is made up to match.")

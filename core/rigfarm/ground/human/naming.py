@@ -87,7 +87,7 @@ def _kind(story: Story, thing: Thing, color: str) -> str:
     if thing.hollow or any(map(is_lid, bears)):
         return "cup" if height > 0.7 * length else "bowl"
     if bears:
-        return "plate" if height < 0.25 * length else "jar"
+        return "plate" if body.dished else "jar"
     if foods := [kind for kind in kinds if kind in FOODS]:
         return next((kind for kind in foods if color in FOODS[kind]), foods[-1])
     return str(kinds[body.form.unlikeness(body.size[None])[:, 0].argmin()]).replace("drum", "jar")

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from rigfarm.ground.human.things import Thing
-from rigfarm.ground.human.views import NEAR, Footage
-from rigfarm.model import Array
+from rigfarm.ground.human.views import NEAR, Footage, View
+from rigfarm.ground.human.watching import Demonstration
+from rigfarm.model import Array, Image, Reference
 from rigfarm.model.human import HAND_PARENTS
 from rigfarm.model.semantics import Semantics
 
@@ -26,6 +27,16 @@ def moments(semantics: Semantics) -> dict[int, str]:
         found |= {each.grasp_frame: f"{hand} takes hold of {it}", each.release_frame: f"{hand} lets go of {it}"}
     frames = sorted(found)
     return {frames[at]: found[frames[at]] for at in np.linspace(0, len(frames) - 1, MOST_MOMENTS).round().astype(int)}
+
+
+def references(seen: Demonstration, camera: str) -> Iterator[Reference]:
+    """The plate's frame, and then the whole video, each turned to face as the plate does."""
+    footage, plate = seen.footage, seen.backdrop.view
+    evenly = np.linspace(0, footage.count - 1, MOST_MOMENTS).round().astype(int).tolist()
+    for frame in (plate.frame, *sorted({*evenly, *moments(seen.semantics)} - {plate.frame})[: 2 * MOST_MOMENTS - 1]):
+        view = View(footage, frame, plate.eye)
+        image = Image(view.image * ~view.outside[..., None])
+        yield Reference(progress=frame / (footage.count - 1), positions={}, images={camera: image})
 
 
 def skeletons(footage: Footage, frame: int) -> Array:

@@ -1,50 +1,35 @@
 """From moves in pictures to things in space: their shapes, and what they stood on or in."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
-from typing import Literal
 
-import cv2
 import numpy as np
 
 from rigfarm.ground.fixed.moments import farthest_first
-from rigfarm.ground.human.changes import GONE, Move, Sighting, Visit, change_of, is_crisp, regions_at
+from rigfarm.ground.human.changes import Move, Visit, gap_of, worth
+from rigfarm.ground.human.footings import (
+    AROUND,
+    FIT,
+    FLOOR,
+    SHALLOW,
+    TOUCH,
+    WALLED,
+    Footing,
+    footings_of,
+    strangeness,
+    thing_at,
+)
 from rigfarm.ground.human.regions import share
-from rigfarm.ground.human.shapes import BOX, CYLINDER, SHAPES, Body, Outline, Stay, fit, place
+from rigfarm.ground.human.shapes import fit, place
+from rigfarm.ground.human.sightings import GONE, Sighting, change_of
 from rigfarm.ground.human.stops import Stop
 from rigfarm.ground.human.things import Deed, Rest, Story, Thing
-from rigfarm.ground.human.views import MISS, Footage, View
-from rigfarm.ground.tabletop.smoothing import distance_to
-from rigfarm.model import Array, Floats
+from rigfarm.ground.human.views import MISS, Footage
 
-AROUND = 0.34
-"""Metres round a thing in which its container or support must lie."""
-SHAPELY = 0.75
-"""The overlap with a fitted shape that a region needs to count as a thing that nobody moved."""
-FLAT, SHALLOW, FLOOR = 0.005, 0.018, 0.003
-"""Metres: what is lower is a pattern on the table; what is lower holds nothing in it; a container's floor."""
-RISE = 0.015
-"""Metres by which a hand's rise between its two stops may differ from the thing's."""
-FIT = 0.04
-"""The loss of overlap that is as unlikely as one standard deviation of anything else."""
-WALLED = tuple(form for form in SHAPES if (form.points[:, 2] == 1).sum() > 2 and "bottle" not in form.kinds)
-TOUCH, BESIDE = 0.02, 0.05
-
-
-@dataclass(frozen=True)
-class Footing:
-    """A guess at what a thing stands on."""
-
-    height: float
-    support: Thing | None = None
-    under: Body | None = None
-    relation: Literal["on", "inside"] = "on"
-
-    def stay(self, sighting: Sighting) -> Stay:
-        """What a sighting shows if this is so."""
-        wall = self.under.front(sighting.view.eye) if self.under and self.relation == "inside" else False
-        return Stay([Outline(sighting, wall)], self.height)
+BESIDE = 0.05
+PLAINLY_GONE, CHANGED = 0.75, 0.55
+"""How little of something another view may have, for it to count with no second sighting to pair it with."""
 
 
 def piece_together(
@@ -60,14 +45,27 @@ def piece_together(
     for number, move in enumerate(sorted(moves, key=lambda it: max(it.start.stop.place[2], it.end.stop.place[2])), 1):
         say(f"fitting shapes to move {number} of {len(moves)}")
         _add(story, footage, move)
-    for deed in story.deeds:
+    odd = [(visit, seen) for visit in visits if (seen := _unexplained(story, visit))]
+    for visit, seen in odd:
+        following = next(
+            (it for it in visits if it.stop.hand == visit.stop.hand and it.stop.first > visit.stop.last), None
+        )
+        if following and seen in visit.left and seen.change > PLAINLY_GONE and not _busy(story, following.stop):
+            _add_dropped(story, footage, visit, following, seen)
+    moved = bool(story.deeds)
+    for visit, seen in (pair for pair in odd if _unexplained(story, pair[0])):
+        if not moved:
+            _add_changed(story, footage, visit, seen)
+        elif seen.change > PLAINLY_GONE:
+            when = f"the {visit.stop.hand} hand stops at {visit.stop.slowest / footage.fps:.1f} s"
+            story.remarks.append(f"Something else changes where {when}, and is in no subgoal. --agent can add it.")
+    for deed in (each for each in story.deeds if each.action == "move"):
         deed.landmark = None if deed.destination.support else _landmark(story, footage, deed, moves)
     story.deeds = sorted([*story.deeds, *_holds(story, stops)], key=lambda deed: deed.start.first)
     return story
 
 
 def _add(story: Story, footage: Footage, move: Move) -> None:
-    assert move.put
     visits, sightings, last = (move.start, move.end), (move.taken, move.put), footage.count - 1
     known = [story.recognise(each) for each in sightings]
     bare = (move.start.after.frame, move.end.before.frame)
@@ -78,9 +76,9 @@ def _add(story: Story, footage: Footage, move: Move) -> None:
             choices.append([Footing(it[1].body.foot[2], it[1].support, under and under.body, it[1].relation)])
         else:
             choices.append(
-                list(_footings(story, footage.close(frame, visit.stop.place, AROUND), seen, visit.stop, known))
+                list(footings_of(story, footage.close(frame, visit.stop.place, AROUND), seen, visit.stop, known))
             )
-    footings = min(product(*choices), key=lambda pair: _strangeness(pair, sightings, move, choices))
+    footings = min(product(*choices), key=lambda pair: strangeness(pair, sightings, move, choices))
     stays = [footing.stay(seen) for footing, seen in zip(footings, sightings, strict=True)]
     bodies, alone = fit(stays), fit(stays[:1])[0]
     turned = stays[0].iou(alone) - stays[0].iou(bodies[0]) > 2 * FIT
@@ -110,80 +108,53 @@ def _merge(story: Story, kept: Thing, same: Thing) -> None:
         rest.support = kept
 
 
-def _footings(
-    story: Story, view: View, seen: Sighting, stop: Stop, own: Sequence[tuple[Thing, Rest] | None]
-) -> Iterator[Footing]:
-    """The table, and whatever shows behind a sighting in a view without it."""
-    yield Footing(story.height)
-    spot = _carried_over(seen, view, float(stop.place[2]))
-    standing = [pair for pair in story.standing(view.frame) if all(not it or it[0] is not pair[0] for it in own)]
-    near = [
-        pair for pair in standing if pair[1].body.beyond(stop.place) < MISS and pair[1].body.foot[2] < stop.place[2]
-    ]
-    if not near and (found := _thing_at(story, view, _spots_on(spot), lambda it: _bears(it, spot, stop))):
-        near = [(found, found.rests[0])]
-    for thing, rest in near:
-        yield Footing(rest.body.top, thing, rest.body)
-        if rest.body.size[2] > SHALLOW and rest.body.form in WALLED:
-            yield Footing(rest.body.foot[2] + FLOOR, thing, rest.body, "inside")
+def _busy(story: Story, stop: Stop) -> bool:
+    return any(it.start.hand == stop.hand and it.start.first <= stop.first <= it.end.last for it in story.deeds)
 
 
-def _carried_over(seen: Sighting, view: View, height: float) -> Array:
-    return cv2.warpPerspective(seen.mask.view(np.uint8), view.eye.from_other(seen.view.eye, height), view.eye.size) > 0
+def _unexplained(story: Story, visit: Visit) -> Sighting | None:
+    """The plainest change under an idle hand that no known thing accounts for."""
+    bodies = [rest.body for thing in story.things for rest in thing.rests]
+
+    def new(seen: Sighting) -> bool:
+        pairs = [(seen.mask, seen.view.eye.outline(body.points)) for body in bodies]
+        clear = share(seen.mask, visit.before.drawn(MISS) | visit.after.drawn(MISS)) < 0.3
+        return clear and all(max(share(a, b), share(b, a)) < 0.25 for a, b in pairs)
+
+    plain = [it for it in (*visit.left, *visit.came) if it.change > CHANGED and gap_of(it) < MISS and new(it)]
+    return None if _busy(story, visit.stop) else max(plain, key=worth, default=None)
 
 
-def _spots_on(mask: Array) -> Floats:
-    """In it, and round about it, where a rim may be."""
-    away, rings = distance_to(mask), []
-    for near, far, count in ((-1, 0, 4), (3, 6, 6), (14, 18, 6)):
-        if len(points := np.argwhere((away > near) & (away <= far))[::5, ::-1].astype(float)):
-            rings.append(points[farthest_first(points, count)])
-    return np.concatenate([np.zeros((0, 2)), *rings])
+def _add_dropped(story: Story, footage: Footage, start: Visit, end: Visit, seen: Sighting) -> None:
+    """What is never seen again is in the vessel that the hand went to next, if there is one that can hide it."""
+    stay, place = Footing(story.height).stay(seen), end.stop.place
+    body, view = fit([stay])[0], footage.close(end.before.frame, place, AROUND)
+
+    def hides(rest: Rest) -> bool:
+        it = rest.body
+        return (
+            it.form in WALLED and it.beyond(place) < TOUCH and it.size[2] > body.size[2] and it.size[1] > body.size[1]
+        )
+
+    below = view.eye.project(np.linspace(place, (*place[:2], story.height), 8))[0]
+    vessel = next((thing for thing, rest in story.standing(view.frame) if hides(rest)), None)
+    if (vessel := vessel or thing_at(story, view, below, hides)) and (under := vessel.at(view.frame)):
+        inside = replace(body, foot=under.body.foot + np.array([0, 0, FLOOR]))
+        source, destination = (
+            Rest(body, list(stay.outlines), 0, start.stop.last),
+            Rest(inside, [], end.stop.first, footage.count - 1, vessel, "inside"),
+        )
+        vessel.hollow, thing = True, Thing([source, destination])
+        story.things += [each for each in (vessel, thing) if each not in story.things]
+        story.deeds.append(Deed("move", thing, start.stop, end.stop, source, destination))
 
 
-def _bears(rest: Rest, spot: Array, stop: Stop) -> bool:
-    """Whether it is under the hand, and behind much of the thing, or else under a thing that is wider."""
-    outline = rest.outlines[0].sighting.view.eye.outline(rest.body.points)
-    return rest.body.beyond(stop.place) < MISS and max(share(spot, outline), share(outline, spot)) > 0.15
-
-
-def _thing_at(story: Story, view: View, spots: Floats, wanted: Callable[[Rest], bool]) -> Thing | None:
-    """The largest new thing on the table, with a shape, that some points lie on."""
-    best, most = None, 0.0
-    for sighting in sorted(regions_at(view, spots), key=lambda each: -each.girth)[:8]:
-        stay = Stay([Outline(sighting)], story.height)
-        if sighting.girth > most and is_crisp(sighting) and not story.recognise(sighting):
-            body = fit([stay])[0]
-            rest, iou = Rest(body, list(stay.outlines), 0, view.footage.count - 1), stay.iou(body)
-            merit = sighting.girth * (iou * sighting.sureness) ** 3
-            if iou > SHAPELY and body.size[2] > FLAT and body.radius < AROUND and merit > most and wanted(rest):
-                best, most = Thing([rest]), merit
-    return best
-
-
-def _strangeness(
-    footings: Sequence[Footing], sightings: Sequence[Sighting], move: Move, choices: Sequence[Sequence[Footing]]
-) -> float:
-    """Squared standard deviations by which pictures, hands and solidity speak against a pair of footings."""
-    if all(len(each) == 1 for each in choices):
-        return 0.0
-    stays, stops = (
-        [it.stay(seen) for it, seen in zip(footings, sightings, strict=True)],
-        (move.start.stop, move.end.stop),
-    )
-    bodies = fit(stays, (BOX, CYLINDER))
-    fall = (stops[1].place[2] - stops[0].place[2] - footings[1].height + footings[0].height) / RISE
-    # A thing may be dropped, or held lower down as it is put, but it does not jump up.
-    cost = min(fall**2, 4 + fall / 2) if fall > 0 else min(fall**2, 4 - 2 * fall)
-    for footing, stay, body, stop, others in zip(footings, stays, bodies, stops, choices, strict=True):
-        cost += 2 * (1 - stay.iou(body)) / FIT + min((body.distance(stop.place) / TOUCH) ** 2, 12)
-        if under := footing.under:
-            cost += (max(under.beyond(body.foot), 0) / 0.01) ** 2
-            if footing.relation == "inside":
-                cost += (max(body.size[1] - 0.95 * under.size[1], 0) / 0.004) ** 2
-        else:
-            cost += max([0, *((-min(it.under.gap(body), 0) / 0.012) ** 2 for it in others if it.under)])
-    return float(cost)
+def _add_changed(story: Story, footage: Footage, visit: Visit, seen: Sighting) -> None:
+    """Something is opened, folded or taken away. Its shape is that of what changed, as it first was if that shows."""
+    stay = Footing(story.height).stay(max(visit.left, key=worth, default=seen))
+    rest = Rest(fit([stay])[0], list(stay.outlines), 0, visit.stop.first)
+    story.things.append(Thing([rest]))
+    story.deeds.append(Deed("change", story.things[-1], visit.stop, visit.stop, rest, rest))
 
 
 def _landmark(story: Story, footage: Footage, deed: Deed, moves: Sequence[Move]) -> Thing | None:
@@ -202,9 +173,9 @@ def _landmark(story: Story, footage: Footage, deed: Deed, moves: Sequence[Move])
         clear = all(rest.body.gap(it.body) > -0.01 for thing in story.things for it in thing.rests if not it.support)
         change = change_of(rest.outlines[0].sighting, visit.after)
         stayed = change is not None and change < GONE
-        return clear and stayed and rest.body.gap(body) < BESIDE and rest.body.size[2] > 2 * FLAT
+        return clear and stayed and rest.body.gap(body) < BESIDE and rest.body.size[2] > SHALLOW
 
-    if found := _thing_at(story, before, spots, beside):
+    if found := thing_at(story, before, spots, beside):
         story.things.append(found)
     return found
 
@@ -213,8 +184,7 @@ def _holds(story: Story, stops: Sequence[Stop]) -> Iterator[Deed]:
     """A hand that came to a thing and stayed on it, while the other took something from it or put something to it."""
     ends = [each for deed in story.deeds for each in ((deed.start, deed.source), (deed.end, deed.destination))]
     for stop in stops:
-        busy = any(it.start.hand == stop.hand and it.start.first <= stop.first <= it.end.last for it in story.deeds)
         supports = {rest.support: None for other, rest in ends if other.hand != stop.hand and other.during(stop)}
-        for thing in () if busy else (each for each in supports if each):
+        for thing in () if _busy(story, stop) else (each for each in supports if each):
             if (rest := thing.at(stop.slowest)) and rest.body.distance(stop.place) < TOUCH:
                 yield Deed("hold", thing, stop, stop, rest, rest)

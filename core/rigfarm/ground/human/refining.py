@@ -7,11 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from rigfarm.ground.fixed.moments import farthest_first
-from rigfarm.ground.human.changes import Sighting, obstruction
+from rigfarm.ground.human.changes import obstruction
+from rigfarm.ground.human.footings import FLOOR, WALLED
 from rigfarm.ground.human.naming import is_lid
-from rigfarm.ground.human.piecing import FLOOR, WALLED
 from rigfarm.ground.human.regions import overlap, tidy
 from rigfarm.ground.human.shapes import CYLINDER, SHAPES, Outline, fit, place
+from rigfarm.ground.human.sightings import Sighting
 from rigfarm.ground.human.things import Rest, Story, Thing
 from rigfarm.ground.human.views import Footage
 from rigfarm.ground.tabletop.smoothing import distance_to
@@ -32,7 +33,7 @@ def refine(story: Story, footage: Footage, plate_frame: int, say: Callable[[str]
         for rest in thing.rests:
             rest.body = replace(rest.body, foot=np.array([*rest.body.foot[:2], _level(story, rest)]))
         for frame in _frames(footage, thing, plate_frame, count):
-            if (rest := thing.at(frame)) and (outline := _look(story, footage, thing, rest, frame)):
+            if (rest := thing.at(frame)) and rest.outlines and (outline := _look(story, footage, thing, rest, frame)):
                 rest.outlines.append(replace(outline, weight=PLATE_WEIGHT if frame == plate_frame else 1.0))
         shown = [rest for rest in (thing.rests[:1] if thing.turned else thing.rests) if rest.outlines]
         bodies = fit([rest.stay for rest in shown], [CYLINDER] if is_lid(thing) else WALLED if thing.hollow else SHAPES)
@@ -47,7 +48,7 @@ def _level(story: Story, rest: Rest) -> float:
     under = rest.support and (rest.support.at(rest.since) or rest.support.at(rest.until))
     if not under:
         return float(rest.body.foot[2]) if rest.support else story.height
-    return float(under.body.foot[2] + FLOOR if rest.relation == "inside" else under.body.top)
+    return float(under.body.foot[2] + FLOOR if rest.relation == "inside" else under.body.seat)
 
 
 def _frames(footage: Footage, thing: Thing, plate_frame: int, count: int) -> list[int]:

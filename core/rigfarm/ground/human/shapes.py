@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from rigfarm.ground.human.changes import Sighting
 from rigfarm.ground.human.regions import overlap
+from rigfarm.ground.human.sightings import Sighting
 from rigfarm.ground.human.views import Eye
 from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.smoothing import grown
@@ -49,6 +49,16 @@ class Body:
     def top(self) -> float:
         """The z of its highest point."""
         return float(self.foot[2] + self.size[2])
+
+    @property
+    def dished(self) -> bool:
+        """Whether it is a plate, which things lie on and not in."""
+        return bool(self.form.round and self.size[2] < 0.22 * self.size[0])
+
+    @property
+    def seat(self) -> float:
+        """The z of what is put on it."""
+        return self.top - 0.6 * float(self.size[2]) * self.dished
 
     @property
     def middle(self) -> Floats:
@@ -154,9 +164,10 @@ def fit(stays: Sequence[Stay], forms: Sequence[Form] = SHAPES) -> list[Body]:
 
     tried = []
     for form in forms:
-        starts = [stay.guess(form) for stay in stays]
-        for turn in (0,) if form.round else (0, np.pi / 4):
-            first = _lengthwise(replace(starts[0], yaw=starts[0].yaw + turn))
+        start = stays[0].guess(form)
+        # A dish's outline hardly shows its depth, so both a plate and a bowl are tried.
+        for turn, tall in [(0, 1)] + [(0, 0.2)] * ("plate" in form.kinds) + [(np.pi / 4, 1)] * (not form.round):
+            first = _lengthwise(replace(start, yaw=start.yaw + turn, size=start.size * (1, 1, tall)))
             first = _refined(stays[:1], [first], sized=False)[0]
             rest = [place(stay, first) for stay in stays[1:]]
             tried.append(_refined(stays, [first, *rest], sized=False) if rest else [first])

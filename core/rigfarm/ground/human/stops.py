@@ -19,6 +19,10 @@ PALM = (0.11, 0.04, 0.0)
 """Where a hand without tracked fingers is taken to grip, from its wrist."""
 FLESH = 0.01
 """Metres from a joint to the skin under it."""
+LAP = 0.08
+"""Metres below the hands in view from which one that is out of view is taken to be off the table."""
+UNTOUCHED = 0.03
+"""The deviation, in metres, of the height of a table that no hand rests on."""
 
 
 @dataclass(frozen=True)
@@ -69,17 +73,19 @@ def _stops(side: Side, grips: Floats, start: int, fps: float) -> list[Stop]:
     return stops
 
 
-def table_under(person: Person, stops: list[Stop]) -> tuple[float, Provenance]:
-    """The table's height, from the lowest that the hands came while they stopped in front of the head."""
-    lows = []
-    for stop in stops:
-        hand, eye = person.hands[stop.hand], person.world_from_camera[stop.slowest]
-        way = (stop.place - eye[:3, 3]) @ eye[:3, :3]
-        heights = hand.joints[stop.first : stop.last + 1, :, 2]
-        # A hand that is out of sight may be in the lap.
-        lows.append((np.linalg.norm(way[:2]) < 1.4 * way[2], float(np.quantile(np.nanmin(heights, axis=1), 0.25))))
-    seen = [low for in_sight, low in lows if in_sight] or [low for _, low in lows]
-    lowest = [low for low in seen if low < min(seen) + 2 * FLESH]
-    note = f"To the lowest of the hands' stops ({len(lowest)} of {len(seen)}), which are taken to touch it."
-    doubt = {"m": round(0.008 + 0.012 / len(lowest), 4)}
-    return float(np.median(lowest)) - FLESH, Provenance(label="fitted", note=note, uncertainty=doubt)
+def table_under(person: Person, stops: list[Stop], fps: float) -> tuple[float, Provenance]:
+    """The table's height, from the lowest that the hands came while they stopped."""
+    lows, in_sight, resting = np.zeros(len(stops)), np.zeros(len(stops), bool), np.zeros(len(stops), bool)
+    for index, stop in enumerate(stops):
+        heights, eye = person.hands[stop.hand].joints[stop.first : stop.last + 1, :, 2], person.world_from_camera
+        way = (stop.place - eye[stop.slowest, :3, 3]) @ eye[stop.slowest, :3, :3]
+        lows[index], in_sight[index] = np.quantile(np.nanmin(heights, axis=1), 0.25), np.hypot(*way[:2]) < 1.2 * way[2]
+        resting[index] = stop.first == 0 or stop.last == len(eye) - 1 or stop.last - stop.first > 2 * fps
+    above = lows > (lows[in_sight].min() - LAP if in_sight.any() else -np.inf)
+    lowest = above & (lows < lows[above].min() + 2 * FLESH)
+    if (lowest & resting).any():
+        note, doubt = "To the hands that rest on it.", 0.008 + 0.012 / lowest.sum()
+    else:
+        note, doubt = "To the lowest that a hand reached, as none rests on it.", UNTOUCHED
+    origin = Provenance(label="fitted", note=note, uncertainty={"m": round(doubt, 4)})
+    return float(np.median(lows[lowest])) - FLESH, origin

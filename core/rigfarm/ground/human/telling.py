@@ -12,7 +12,7 @@ from rigfarm.ground.human.stops import Stop, grips_of
 from rigfarm.ground.human.things import Deed, Story, Thing
 from rigfarm.ground.human.views import Footage
 from rigfarm.model import Floats, Pose, Provenance, SceneObject, apply, invert, transform
-from rigfarm.model.semantics import Actor, HandPose, Outcome, Semantics, Subgoal, worded
+from rigfarm.model.semantics import Actor, HandPose, Outcome, Semantics, Subgoal, role_of, worded
 
 APPROACH = 1.0
 """Seconds that a reach or a retreat lasts at most."""
@@ -49,7 +49,7 @@ class Teller:
             fps=self.footage.fps,
             frames=self.footage.count,
             mirrored=mirrored,
-            objects=actors,
+            objects=[each.but(role=role_of(each.name, actors, subgoals)) for each in actors],
             subgoals=subgoals,
             wrists=wrists,
         )
@@ -90,19 +90,11 @@ class Teller:
 
     def _actor(self, thing: Thing) -> Actor:
         deeds, start = self.story.deeds, thing.rests[0]
-        borne = {rest.relation for other in self.story.things for rest in other.rests if rest.support is thing}
-        roles = {
-            "manipulated": any(deed.thing is thing and deed.action != "hold" for deed in deeds),
-            "held": any(deed.thing is thing for deed in deeds),
-            "container": "inside" in borne,
-            "support": "on" in borne,
-            "landmark": any(deed.landmark is thing for deed in deeds),
-        }
         return Actor(
             name=self.words[thing].name,
             noun=self.words[thing].noun,
             type="unknown" if any(deed.thing is thing and deed.action == "change" for deed in deeds) else "rigid",
-            role=next((role for role, has in roles.items() if has), "static"),
+            role="static",
             starts=start.relation,
             support=self.words[start.support].name if start.support else None,
             iou=round(float(np.mean(thing.ious)), 3),

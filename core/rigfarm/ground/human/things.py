@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from rigfarm.ground.human.changes import Sighting
 from rigfarm.ground.human.regions import overlap
 from rigfarm.ground.human.shapes import Body, Outline, Stay
+from rigfarm.ground.human.sightings import Sighting
 from rigfarm.ground.human.stops import Stop
 from rigfarm.ground.human.views import View
 from rigfarm.model import Array

@@ -14,7 +14,7 @@ from rigfarm.ground.human.piecing import piece_together
 from rigfarm.ground.human.placing import rig_from_person
 from rigfarm.ground.human.refining import refine, settle
 from rigfarm.ground.human.regions import ColorRegions, LearnedRegions, Regions
-from rigfarm.ground.human.stops import Stop, find_stops, table_under
+from rigfarm.ground.human.stops import UNTOUCHED, Stop, find_stops, table_under
 from rigfarm.ground.human.telling import Teller
 from rigfarm.ground.human.things import Thing
 from rigfarm.ground.human.views import Footage
@@ -27,6 +27,10 @@ GOOD_IOU = 0.7
 BY_COLOR = (
     "Without the segmenter, things were told apart by colour alone. One of several colours, or of the table's, "
     "is then missed or cut short: check the masks in the report."
+)
+NO_REST = (
+    "No hand rests on the table, so its height is a guess, and the sizes may be a tenth too small. Check them in "
+    "scene.json, or begin the video with a hand flat on the table."
 )
 
 
@@ -53,10 +57,10 @@ def watch(
     stops = find_stops(recording.person, recording.fps)
     _check(recording, stops)
     footage = Footage(recording, _regions(recording, segmenter))
-    height, origin = table_under(recording.person, stops)
+    height, origin = table_under(recording.person, stops, recording.fps)
     story = piece_together(footage, *find_moves(footage, stops, say), stops, height, say)
     if not story.deeds:
-        raise _nothing_moved(recording, " ".join(story.remarks) or f"Nothing changes at the hands' {len(stops)} stops.")
+        raise _nothing_moved(recording, f"Nothing changes at any of the hands' {len(stops)} stops.")
     frame = plate_frame(footage, story)
     refine(story, footage, frame, say)
     say("painting out the person and the things")
@@ -78,6 +82,7 @@ def watch(
         messages=(
             *(f'"{words[thing].name}" {fault}. Check it in the report.' for thing, fault in faults),
             *story.remarks,
+            *[NO_REST] * (origin.uncertainty["m"] >= UNTOUCHED),
             *[BY_COLOR] * (not segmenter),
             *recording.notices,
         ),
