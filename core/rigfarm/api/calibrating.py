@@ -1,5 +1,6 @@
 """From a recording to a Scene."""
 
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,9 +37,10 @@ def calibrate(
         raise InputError("--budget: it is for --agent, without which nothing is paid for.")
     terms = None if agent is None else terms_of(agent, Path(out) / AGENT_FOLDER, budget, ROUNDS, progress)
     from rigfarm import ground
+    from rigfarm.ground.effort import note_effort
     from rigfarm.recordings import read_person, shows_person, source_of
 
-    registry, path = installed(), Path(recording)
+    began, registry, path = time.process_time(), installed(), Path(recording)
     the_rig = registry.rig(name_or_path(rig))
     if shows_person(registry.sources, path, source):
         from rigfarm.api.watching import calibrate_person
@@ -47,12 +49,15 @@ def calibrate(
             raise InputError("--episode: give one of a person's videos. Each makes a scene of its own.")
         person = read_person(registry.sources, path, source, next(iter(episodes), None), mirror)
         say = progress or (lambda _: None)
-        return calibrate_person(person, the_rig, Path(out), say, terms, segmenter=segmenter, mirrored=mirror)
+        watched = calibrate_person(person, the_rig, Path(out), say, terms, segmenter=segmenter, mirrored=mirror)
+        note_effort(Path(out), began)
+        return watched
     if mirror:
         raise InputError(f"--mirror: it is for a person's video, but {path} is a robot's recording.")
     reader = source_of(registry.sources, path, source)
     read = [reader.read(path, the_rig, episode) for episode in dict.fromkeys(episodes) or [None]]
     calibration = ground.calibrate(read, the_rig, Path(out), progress, segmenter=segmenter)
+    note_effort(Path(out), began)
     if terms is None:
         return calibration
     from rigfarm.author.grounding import grounded

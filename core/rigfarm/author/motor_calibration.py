@@ -4,7 +4,6 @@ LeRobot counts degrees from the middle of that travel, and takes them for the jo
 travel, backwards where `drive_mode` is 1. A gripper's 0 to 100 spans it from shut to open.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -12,7 +11,7 @@ from typing import Self
 from pydantic import BaseModel, Field, RootModel, model_validator
 
 from rigfarm.errors import InputError
-from rigfarm.model import Arm, Rig, joints_of, read_text, validate
+from rigfarm.model import Arm, Rig, joints_of, read_json, validate
 from rigfarm.model.conventions import TICKS, calibrated_opening, calibrated_travel, default_name
 from rigfarm.model.decoding.columns import arm_named, fingers_of, match_columns, words
 from rigfarm.model.decoding.grippers import SERVO_SHARES
@@ -72,10 +71,7 @@ def _by_arm(rig: Rig, files: Sequence[Path]) -> list[tuple[Arm, Path]]:
 
 def _motors(file: Path, arm: Arm, rig: Rig) -> dict[str, _Motor]:
     """By the source of each one's channel."""
-    try:
-        content = json.loads(read_text(file, MAX_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file}: not JSON: {error}.") from error
+    content = read_json(file, MAX_BYTES)
     if isinstance(content, dict) and "motor_names" in content:
         raise InputError(
             f"{file}: this is LeRobot's format from before its version 0.3, which holds no travels. "

@@ -1,6 +1,5 @@
 """A scene's folder appears whole or not at all, and replaces nothing but an earlier scene."""
 
-import json
 import os
 import shutil
 import uuid
@@ -9,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rigfarm.errors import InputError, RigfarmError
+from rigfarm.ground.effort import EFFORT_FILE
 from rigfarm.ground.scene_file import MAX_SCENE_BYTES, PICTURE_FOLDERS, SCENE_FILE
-from rigfarm.model import read_text
+from rigfarm.model import read_json
 
 REPORT_FILE = "report.html"
 AGENT_FOLDER = "agent"
@@ -55,15 +55,15 @@ def _stranger(folder: Path) -> Path | None:
         elif entry.name == TASK_FOLDER and entry.is_dir() and (folder / SEMANTICS_FILE).is_file():
             if added := sorted(it for it in entry.iterdir() if it.name not in (*TASK_FILES, *FILE_BROWSER_LITTER)):
                 return added[0]
-        elif entry.name not in (SCENE_FILE, REPORT_FILE, SEMANTICS_FILE) or not entry.is_file():
+        elif entry.name not in (SCENE_FILE, REPORT_FILE, SEMANTICS_FILE, EFFORT_FILE) or not entry.is_file():
             return entry
     return None
 
 
 def _is_scene(file: Path) -> bool:
     try:
-        content = json.loads(read_text(file, MAX_SCENE_BYTES))
-    except (InputError, ValueError, RecursionError):
+        content = read_json(file, MAX_SCENE_BYTES)
+    except InputError:
         return False
     return isinstance(content, dict) and isinstance(content.get("cameras"), dict) and "table" in content
 

@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import cv2
 import numpy as np
 
 from rigfarm.errors import InputError
-from rigfarm.model import Array, Image, Scene, read_text, validate, without_repeats
+from rigfarm.model import Array, Image, Scene, read_json, validate
 from rigfarm.model.camera import MAX_PIXELS_A_SIDE
 
 SCENE_FILE = "scene.json"
@@ -85,12 +84,7 @@ def write_png(path: Path, rgb: Array) -> None:
 
 
 def _read_json(file: Path) -> dict[str, Any]:
-    try:
-        content = json.loads(read_text(file, MAX_SCENE_BYTES), object_pairs_hook=partial(without_repeats, file))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{file}: line {error.lineno}: not JSON: {error.msg}.") from error
-    except (RecursionError, ValueError):
-        raise InputError(f"{file}: nested too deeply, or with too long a number, to be a scene.") from None
+    content = read_json(file, MAX_SCENE_BYTES)
     if not isinstance(content, dict):
         raise InputError(f'{file}: expected an object with the key "cameras".')
     return content

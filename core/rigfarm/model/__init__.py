@@ -56,7 +56,16 @@ from rigfarm.model.links import (
 from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, vertices_of
 from rigfarm.model.mounting import renamed
 from rigfarm.model.provenance import Provenance
-from rigfarm.model.reading import read_text, read_yaml, validate, without_repeats
+from rigfarm.model.reading import (
+    parse_json,
+    parse_yaml,
+    read_bytes,
+    read_json,
+    read_text,
+    read_yaml,
+    validate,
+    without_repeats,
+)
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
 from rigfarm.model.rig import Arm, Channel, Rig
 from rigfarm.model.robot import Gripper, Hand, Humanoid, JawState, Robot
@@ -203,8 +212,12 @@ __all__ = [
     "merge_contacts",
     "mirrored",
     "pack",
+    "parse_json",
+    "parse_yaml",
     "poses_at",
     "random_stream",
+    "read_bytes",
+    "read_json",
     "read_text",
     "read_yaml",
     "renamed",

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import SerializationInfo, ValidationInfo
 from pydantic_core import CoreSchema, core_schema
 
+from rigfarm.model.archives import read_arrays
 from rigfarm.model.data import Array, Data
 
 D = TypeVar("D", bound=Data)
@@ -56,8 +57,10 @@ class Asset:
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         """The inverse of `to_bytes`."""
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            return cls(**arrays)
+        try:
+            return cls(**read_arrays(content))
+        except (TypeError, KeyError):
+            raise ValueError(f"its arrays are not those of a {cls.__name__}") from None
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:

@@ -1,8 +1,11 @@
 """Reading the files that users write, as their editors save them, with errors that name the field."""
 
 import codecs
+import json
+import re
 import typing
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,17 +20,26 @@ M = TypeVar("M", bound=BaseModel)
 MAX_YAML_BYTES = 1 << 20
 MAX_YAML_DEPTH = 32
 MAX_YAML_NODES = 100_000
+MAX_DIGITS = 400
+MAX_JSON_DEPTH = 64
+MAX_JSON_VALUES = 4_000_000
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """A file's content, of which no more than the limit is read."""
+    try:
+        with path.open("rb") as file:
+            content = b"" if (large := path.stat().st_size > max_bytes) else file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+    if large or len(content) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes / (1 << 20):g} MiB.")
+    return content
 
 
 def read_text(path: Path, max_bytes: int) -> str:
     """A text file in UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark, and with any line ends."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(max_bytes + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    if len(content) > max_bytes:
-        raise InputError(f"{path}: larger than the limit of {max_bytes / (1 << 20):g} MiB.")
+    content = read_bytes(path, max_bytes)
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
         try:
@@ -40,23 +52,41 @@ def read_text(path: Path, max_bytes: int) -> str:
 class _Loader(yaml.SafeLoader):
     """Refuses what would be misread in silence, or would exhaust memory."""
 
+    _composed = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._composed += 1
+        if self._composed > MAX_YAML_NODES:
+            raise RecursionError
+        return super().compose_node(parent, index)
+
     def construct_yaml_bool(self, node: yaml.ScalarNode) -> Any:
         # YAML 1.1 takes `on` and `no` for truth values, even as names. A field that wants one still gets it.
         return {"true": True, "false": False}.get(node.value.lower(), node.value)
 
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> Any:
+        if len(node.value) > MAX_DIGITS:
+            raise yaml.MarkedYAMLError(problem=f"a number of over {MAX_DIGITS} digits", problem_mark=node.start_mark)
+        # It also takes 010 for eight, and 1:30 for ninety.
+        if re.fullmatch("[-+]?[0-9]+", node.value):
+            return int(node.value)
+        return node.value if ":" in node.value else super().construct_yaml_int(node)
+
     def construct_document(self, node: yaml.Node) -> Any:
         # Aliases count each time that they are used, which is what they cost whoever walks the result.
-        pending, count = [(node, 0)], 0
+        pending, count, characters = [(node, 0)], 0, 0
         while pending:
             current, depth = pending.pop()
             count += 1
-            if depth > MAX_YAML_DEPTH or count > MAX_YAML_NODES:
+            if depth > MAX_YAML_DEPTH or count + len(pending) > MAX_YAML_NODES:
                 raise RecursionError
             if isinstance(current, yaml.MappingNode):
                 self._refuse_repeats([key for key, _ in current.value])
-                pending += [(value, depth + 1) for _, value in current.value]
+                pending += [(each, depth + 1) for pair in current.value for each in pair]
             elif isinstance(current, yaml.SequenceNode):
                 pending += [(value, depth + 1) for value in current.value]
+            elif (characters := characters + len(current.value)) > MAX_YAML_BYTES:
+                raise yaml.MarkedYAMLError(problem=f"with its aliases, over the limit of {MAX_YAML_BYTES >> 20} MiB")
         return super().construct_document(node)
 
     @staticmethod
@@ -70,6 +100,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_bool)
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -93,6 +124,33 @@ def parse_yaml(text: str, path: Path | str) -> dict[str, Any]:
     return content
 
 
+def read_json(path: Path, max_bytes: int) -> Any:
+    """The value of a JSON file."""
+    return parse_json(read_text(path, max_bytes), path)
+
+
+def parse_json(text: str, where: Path | str) -> Any:
+    """The value of a JSON text. `where` begins any message."""
+    # Parsed, a value takes up to a hundred times the room of its text.
+    if len(text) > MAX_JSON_VALUES and sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+        raise InputError(f"{where}: more than the limit of {MAX_JSON_VALUES:,} values.")
+    try:
+        content = json.loads(text, object_pairs_hook=partial(without_repeats, where))
+        level = [content]
+        for _ in range(MAX_JSON_DEPTH + 1):
+            holders = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+            if not (level := [value for holder in holders for value in holder]):
+                return content
+        raise RecursionError
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}: " if "\n" in text else ""
+        raise InputError(f"{where}: {line}not JSON: {error.msg} at character {error.colno}.") from error
+    except RecursionError:
+        raise InputError(f"{where}: more than {MAX_JSON_DEPTH} levels deep.") from None
+    except ValueError:
+        raise InputError(f"{where}: it holds a number of thousands of digits.") from None
+
+
 def without_repeats(where: Path | str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A JSON object's keys and values, for `object_pairs_hook`. A key that is given twice is refused."""
     content: dict[str, Any] = {}
@@ -108,10 +166,25 @@ def validate(kind: type[M], content: Any, origin: Path | str) -> M:
     try:
         return kind.model_validate(content)
     except ValidationError as error:
-        # A misspelt key also shows up as a missing one; the misspelling is the cause.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        field = ".".join(str(part) for part in first["loc"])
-        raise InputError(f"{origin}: {field + ': ' if field else ''}{_explain(kind, first)}") from None
+        raise InputError(f"{origin}: {fault_in(kind, error)}") from None
+
+
+def fault_in(kind: type[BaseModel], error: ValidationError) -> str:
+    """The one finding of a validation that is the cause of the others, as the end of a message."""
+    findings = error.errors(include_url=False)
+    for each in findings:
+        if each["loc"][-1:] == ("version",) and each["type"] == "literal_error" and _is_later(each):
+            known = f"this one reads version {each['ctx']['expected']}"
+            return f"version: {each['input']} is from a later Rigfarm, and {known}. Upgrade Rigfarm."
+    # A misspelt key also shows up as a missing one; the misspelling is the cause.
+    first = min(findings, key=lambda each: each["type"] != "extra_forbidden")
+    field = ".".join(f"{part!s:.80}" for part in first["loc"])
+    return f"{field + ': ' if field else ''}{_explain(kind, first)}"
+
+
+def _is_later(finding: ErrorDetails) -> bool:
+    known = map(int, re.findall("[0-9]+", finding["ctx"]["expected"]))
+    return type(finding["input"]) is int and finding["input"] > max(known, default=finding["input"])
 
 
 def _explain(kind: type[BaseModel], error: ErrorDetails) -> str:

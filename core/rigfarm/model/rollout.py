@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
-from zipfile import BadZipFile
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from rigfarm.errors import InputError
+from rigfarm.model.archives import MAX_ARCHIVE_BYTES, read_arrays
 from rigfarm.model.assets import Asset, pack, unpack
 from rigfarm.model.data import Array, Data
 from rigfarm.model.display import signals
 from rigfarm.model.episode import EpisodeModel
+from rigfarm.model.reading import fault_in, read_bytes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,10 +120,15 @@ class Rollout:
     @classmethod
     def from_bytes(cls, content: bytes, read_asset: Callable[[str], bytes]) -> Self:
         """The inverse of `to_bytes`."""
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        arrays = read_arrays(content)
+        try:
             header = unpack(_Header, arrays["header"].tobytes(), read_asset)
             trace = Trace(**{each.name: arrays[f"trace/{each.name}"] for each in fields(Trace)})
             state, action = arrays["state"], arrays["action"]
+        except KeyError as error:
+            raise ValueError(f"it has no array {error}") from None
+        except ValidationError as error:
+            raise ValueError(fault_in(_Header, error).rstrip(".")) from None
         return cls(model=header.model, state=state, action=action, trace=trace, phases=header.phases)
 
     @classmethod
@@ -131,6 +137,7 @@ class Rollout:
         path = Path(episode).resolve() / "rollout.npz"
         assets = path.parent.parent.parent / "assets"
         try:
-            return cls.from_bytes(path.read_bytes(), lambda digest: (assets / f"{digest}.npz").read_bytes())
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
-            raise InputError(f"{path}: cannot be read as a rollout: {error}") from error
+            content = read_bytes(path, MAX_ARCHIVE_BYTES)
+            return cls.from_bytes(content, lambda digest: read_bytes(assets / f"{digest}.npz", MAX_ARCHIVE_BYTES))
+        except ValueError as error:
+            raise InputError(f"{path}: cannot be read as a rollout: {error}.") from error

@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.expert.script import TOOLS
-from rigfarm.model import Data, read_text, validate
+from rigfarm.model import Data, read_json, read_text, validate
 from rigfarm.model.families import kinds_of
 from rigfarm.model.objects import ObjectSpec
 from rigfarm.model.objects.blueprints import Blueprint, Built
@@ -95,9 +95,9 @@ def read_stock(folder: Path) -> Stock:
     if not (path := folder / STOCK).exists():
         return Stock()
     try:
-        return validate(Stock, json.loads(read_text(path, MAX_STOCK_BYTES)), path)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not JSON. To make it again, run: {_equip(folder)}") from error
+        return validate(Stock, read_json(path, MAX_STOCK_BYTES), path)
+    except InputError as error:
+        raise InputError(f"{error} To make it again, run: {_equip(folder)}") from error
 
 
 def _equip(folder: Path) -> str:

@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from rigfarm.errors import InputError
-from rigfarm.model import Log, RecordedCamera, Recording, Rig, decode, read_text, validate
+from rigfarm.model import Log, RecordedCamera, Recording, Rig, decode, read_json, read_text, validate
 from rigfarm_sources.episodes import Shortened, choose, common_length
 from rigfarm_sources.globs import numeric_order
 from rigfarm_sources.intrinsics import intrinsics_in
-from rigfarm_sources.json_table import read_json
+from rigfarm_sources.sizes import MAX_TABLE_BYTES
 from rigfarm_sources.video import Video
 
 STATES, CAMERAS, QUALITY, REQUEST = "puppet_state.json", "camera_parameters.json", "quality.json", "request.txt"
@@ -98,11 +98,11 @@ def _folders(path: Path) -> list[Path]:
 
 
 def _optional(kind: type[M], path: Path) -> M:
-    return validate(kind, read_json(path), path) if path.is_file() else kind()
+    return validate(kind, read_json(path, MAX_TABLE_BYTES), path) if path.is_file() else kind()
 
 
 def _state(path: Path) -> tuple[list[str] | None, np.ndarray]:
-    states = validate(_States, read_json(path), path)
+    states = validate(_States, read_json(path, MAX_TABLE_BYTES), path)
     widths = {side: len(arm.position) for side in SIDES if (arm := getattr(states.frames[0], side))}
     rows = []
     for number, frame in enumerate(states.frames):

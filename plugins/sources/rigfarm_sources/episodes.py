@@ -7,7 +7,6 @@ from pathlib import Path
 from rigfarm.errors import InputError
 from rigfarm.model import Array, Frames
 
-MAX_ROWS = 1_000_000
 MAX_PERSON_FRAMES = 54_000
 """Half an hour at 30 frames a second. Each frame has 69 poses."""
 SPARE_FRAMES = 2

@@ -9,13 +9,12 @@ import numpy as np
 
 from rigfarm.errors import InputError
 from rigfarm.model import Array, Floats, Keys, Log, RecordedCamera, Recording, Rig, decode
-from rigfarm_sources.episodes import MAX_ROWS, Shortened, choose, common_length
-from rigfarm_sources.hdf5_files import attribute, episode_files, opened
+from rigfarm_sources.episodes import Shortened, choose, common_length
+from rigfarm_sources.hdf5_files import attribute, check_chunks, episode_files, opened
 from rigfarm_sources.image_files import decode_image
-from rigfarm_sources.sizes import check_size
+from rigfarm_sources.sizes import MAX_IMAGE_BYTES, check_size, check_table
 
 STATE, ACTION, IMAGES = "observations/qpos", "action", "observations/images"
-MAX_COLUMNS = 256
 
 
 class Hdf5Source:
@@ -76,6 +75,10 @@ class _Pictures:
         plain = len(shape) == 4 and (self._planar or shape[3] in (3, 4)) and frames.dtype == np.uint8
         if not self._length or not (self._packed or plain):
             raise InputError(f"{path}: {key}: expected frames x height x width x 3 bytes, or a JPEG in each row.")
+        check_table(f"{path}: {key}", self._length, 0)
+        check_chunks(frames, f"{path}: {key}")
+        if self._packed and frames.nbytes // self._length > MAX_IMAGE_BYTES:
+            raise InputError(f"{path}: {key}: a frame is larger than the limit of {MAX_IMAGE_BYTES >> 20} MiB.")
         if self._packed:
             height, width = decode_image(bytes(frames[0]), path / key).shape[:2]
         else:
@@ -103,6 +106,6 @@ def _table(file: Any, key: str, path: Path) -> Floats:
     table = file.get(key)
     if getattr(table, "ndim", 0) != 2 or table.dtype.kind not in "fiu":
         raise InputError(f"{path}: {key}: expected a table of numbers, with a row for each frame.")
-    if table.shape[0] > MAX_ROWS or table.shape[1] > MAX_COLUMNS:
-        raise InputError(f"{path}: {key}: larger than the limit of {MAX_ROWS} rows of {MAX_COLUMNS} values.")
+    check_table(f"{path}: {key}", len(table), table.size)
+    check_chunks(table, f"{path}: {key}")
     return np.asarray(table, dtype=np.float64)

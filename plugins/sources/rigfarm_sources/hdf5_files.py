@@ -1,5 +1,6 @@
 """What the formats in HDF5 share: finding the episodes' files, opening one, and its attributes."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from rigfarm.errors import InputError
 from rigfarm_sources.globs import numeric_order
 
 SUFFIXES = (".hdf5", ".h5", ".hdf")
+MAX_CHUNK_BYTES = 1 << 30
 
 
 def episode_files(path: Path) -> dict[int, Path]:
@@ -33,6 +35,12 @@ def opened(path: Path) -> Iterator[Any]:
             yield file
     except (OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{path}: cut off, damaged or no HDF5 file. Copy it again.") from error
+
+
+def check_chunks(dataset: Any, where: str) -> None:
+    """HDF5 unpacks a whole chunk to give any value of it."""
+    if math.prod(dataset.chunks or ()) * dataset.dtype.itemsize > MAX_CHUNK_BYTES:
+        raise InputError(f"{where}: a chunk is larger than the limit of {MAX_CHUNK_BYTES >> 20} MiB. Run h5repack.")
 
 
 def attribute(file: Any, *names: str) -> object:

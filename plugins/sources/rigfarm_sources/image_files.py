@@ -11,7 +11,7 @@ import numpy as np
 
 from rigfarm.errors import InputError
 from rigfarm.model import Array
-from rigfarm_sources.sizes import MAX_SIDE, check_size
+from rigfarm_sources.sizes import MAX_IMAGE_BYTES, MAX_SIDE, check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -75,6 +75,8 @@ def _opened(path: Path, content: bytes | None = None) -> Iterator["Image"]:
 
     file = path if content is None else io.BytesIO(content)
     try:
+        if (path.stat().st_size if content is None else len(content)) > MAX_IMAGE_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_IMAGE_BYTES >> 20} MiB.")
         with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
             check_size(path, image.size)
             yield image

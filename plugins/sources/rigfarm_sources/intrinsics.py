@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from rigfarm.errors import InputError
-from rigfarm.model import Floats, read_text, read_yaml
-from rigfarm_sources.json_table import load_json
+from rigfarm.model import Floats, parse_yaml, read_json, read_text
 from rigfarm_sources.tables import read_file
 
 MAX_BYTES = 1 << 20
@@ -49,22 +47,18 @@ def _keys(path: Path) -> Mapping[str, Any]:
     if path.suffix.lower() in (".yaml", ".yml"):
         return _yaml(path)
     if path.suffix.lower() == ".json":
-        content = load_json(read_text(path, MAX_BYTES), str(path))
+        content = read_json(path, MAX_BYTES)
         return content if isinstance(content, dict) else {"K": content}
     return {"K": read_file(path).values.tolist()}
 
 
 def _yaml(path: Path) -> Mapping[str, Any]:
+    # OpenCV's first line and its tag for a matrix are not YAML's.
+    text = re.sub(r"\A%YAML:.*|!!opencv-matrix", "", read_text(path, MAX_BYTES))
     # `ros2 topic echo` ends each message with dashes, which YAML takes for the start of another document.
-    first, *rest = re.split(r"(?m)^---\s*$", read_text(path, MAX_BYTES))
-    if rest:
-        try:
-            content = yaml.safe_load(first)
-        except (yaml.YAMLError, ValueError, RecursionError):
-            content = None
-        if isinstance(content, dict):
-            return content
-    return read_yaml(path)
+    first_key = re.search(r"(?m)^\w+:", text)
+    end = re.compile(r"(?m)^---[ \t]*$").search(text, first_key.end()) if first_key else None
+    return parse_yaml(text[: end.start()] if end else text, path)
 
 
 def _numbers(path: Path, keys: Mapping[str, Any], names: Sequence[str]) -> list[float]:

@@ -1,56 +1,45 @@
 """Numbers in JSON and JSON Lines."""
 
 import json
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Floats, read_text, without_repeats
+from rigfarm.model import Floats, parse_json, read_json, read_text
+from rigfarm_sources.sizes import MAX_TABLE_BYTES, MAX_VALUES, check_table
 
 MAX_DEPTH = 8
-MAX_BYTES = 128 << 20
-
-
-def read_json(path: Path) -> Any:
-    """The value of a JSON file."""
-    return load_json(read_text(path, MAX_BYTES), str(path))
 
 
 def read_json_lines(path: Path) -> list[Any]:
     """The value of each line that has one."""
-    lines = enumerate(read_text(path, MAX_BYTES).split("\n"), 1)
-    return [load_json(content, f"{path}: line {line}") for line, content in lines if content.strip()]
+    return [value for _, value in _lines(path)]
 
 
-def load_json(text: str, where: str) -> Any:
-    """The value of a JSON text. `where` begins any message."""
-
-    try:
-        return json.loads(text, object_pairs_hook=partial(without_repeats, where))
-    except json.JSONDecodeError as error:
-        line = f"line {error.lineno}: " if "\n" in text else ""
-        raise InputError(f"{where}: {line}not JSON: {error.msg} at character {error.colno}.") from error
-    except (RecursionError, ValueError):
-        raise InputError(f"{where}: nested too deeply, or with too long a number.") from None
-
-
-def parse_json(path: Path, text: str, field: str | None) -> Floats:
-    """A number, a vector or a table. Wherever a list is met on the way to `field`, each entry is a frame."""
-    return _numbers(_pick(load_json(text, str(path)), field, str(path)), str(path))
-
-
-def parse_json_lines(path: Path, text: str, field: str | None) -> tuple[Floats, list[int]]:
-    """A row for each line, and the number of that line."""
-    rows: dict[int, Floats] = {}
+def _lines(path: Path) -> Iterator[tuple[int, Any]]:
+    text = read_text(path, MAX_TABLE_BYTES)
+    check_table(path, text.count("\n"), sum(map(text.count, ",[{")), MAX_VALUES)
     for line, content in enumerate(text.split("\n"), 1):
         if content := content.lstrip("\ufeff").strip():
-            where = f"{path}: line {line}"
-            rows[line] = _numbers(_pick(load_json(content, where), field, where), where).ravel()
-            if len(rows[line]) != (width := len(next(iter(rows.values())))):
-                raise InputError(f"{where}: {len(rows[line])} values, but the first line has {width}.")
+            yield line, parse_json(content, f"{path}: line {line}")
+
+
+def json_numbers(path: Path, field: str | None) -> Floats:
+    """A number, a vector or a table. Wherever a list is met on the way to `field`, each entry is a frame."""
+    return _numbers(_pick(read_json(path, MAX_TABLE_BYTES), field, str(path)), str(path))
+
+
+def json_lines_numbers(path: Path, field: str | None) -> tuple[Floats, list[int]]:
+    """A row for each line, and the number of that line."""
+    rows: dict[int, Floats] = {}
+    for line, value in _lines(path):
+        where = f"{path}: line {line}"
+        rows[line] = _numbers(_pick(value, field, where), where).ravel()
+        if len(rows[line]) != (width := len(next(iter(rows.values())))):
+            raise InputError(f"{where}: {len(rows[line])} values, but the first line has {width}.")
     if not rows:
         raise InputError(f"{path}: holds no numbers.")
     return np.array(list(rows.values())), list(rows)

@@ -11,10 +11,10 @@ from rigfarm.errors import InputError
 from rigfarm.model import Floats, read_text
 from rigfarm_sources.folder_file import TableEntry
 from rigfarm_sources.globs import find_files
-from rigfarm_sources.json_table import parse_json, parse_json_lines
+from rigfarm_sources.json_table import json_lines_numbers, json_numbers
+from rigfarm_sources.sizes import MAX_TABLE_BYTES, check_table
 from rigfarm_sources.text_table import TextTable
 
-MAX_TABLE_BYTES = 128 << 20
 TEXT = (".txt", ".csv", ".tsv", ".dat")
 JSON_LINES = (".jsonl", ".ndjson")
 FORMATS = (*TEXT, ".npy", ".json", *JSON_LINES)
@@ -57,10 +57,10 @@ def read_file(
     if suffix in TEXT:
         table = _text(path, columns, vector_is_frame)
     elif suffix in JSON_LINES:
-        values, lines = parse_json_lines(path, read_text(path, MAX_TABLE_BYTES), field)
+        values, lines = json_lines_numbers(path, field)
         table = _chosen(Table(values, [f"{path}: line {line}" for line in lines]), path, columns)
     else:
-        array = _npy(path) if suffix == ".npy" else parse_json(path, read_text(path, MAX_TABLE_BYTES), field)
+        array = _npy(path) if suffix == ".npy" else json_numbers(path, field)
         table = _chosen(_shaped(array, path, vector_is_frame), path, columns)
     for row, column in np.argwhere(~np.isfinite(table.values))[:1]:
         name = columns[column] if columns else column
@@ -91,6 +91,7 @@ def _npy(path: Path) -> Floats:
         ) from error
     if array.dtype.kind not in "fiu":
         raise InputError(f"{path}: holds {array.dtype}, not plain numbers.")
+    check_table(path, max(array.shape, default=1), array.size)
     return np.array(array, dtype=np.float64)
 
 
@@ -100,6 +101,7 @@ def _shaped(array: Floats, path: Path, vector_is_frame: bool) -> Table:
         raise InputError(f"{path}: holds no numbers.")
     if squeezed.ndim > 2:
         raise InputError(f"{path}: its shape is {array.shape}, but a table is frames x values.")
+    check_table(path, max(array.shape, default=1), array.size)
     if squeezed.ndim < 2:
         squeezed = array.reshape(1, -1) if vector_is_frame else array.reshape(-1, 1)
     return Table(squeezed, [f"{path}: row {row}" for row in range(len(squeezed))] if len(squeezed) > 1 else [str(path)])

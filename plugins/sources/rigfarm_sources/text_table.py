@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +13,9 @@ import numpy as np
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.model import Floats
+from rigfarm_sources.sizes import MAX_VALUES, check_table
 
-NUMBER = re.compile(r"[-+]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(([0-9]++[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE)
 COMMA_NUMBER = r"[-+]?[0-9]+(,[0-9]+)?([eE][-+]?[0-9]+)?"
 ONE_COMMA_NUMBER = re.compile(COMMA_NUMBER)
 SPACED_COMMA_NUMBERS = re.compile(rf"{COMMA_NUMBER}( +{COMMA_NUMBER})+")
@@ -40,6 +42,9 @@ class TextTable:
     @classmethod
     def parse(cls, path: Path, text: str) -> Self:
         """Find the delimiter, and where the numbers start."""
+        lines = text.count("\n")
+        gaps = sum(1 for _ in islice(re.finditer(" +", text), MAX_VALUES + 1)) if len(text) > MAX_VALUES else 0
+        check_table(path, lines, lines + max(gaps, *map(text.count, ",;\t|")), MAX_VALUES)
         return cls(path, *_split(path, text))
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # FFmpeg goes by content, and would follow a playlist under a video's name to other files and hosts.
 CONTAINERS = "mov,mp4,matroska,webm,avi"
+MAX_FRAMES = 2_000_000
 WORTH_SEEKING = 8
 """Frames. A seek that skips fewer costs more than decoding them."""
 
@@ -110,7 +112,10 @@ def _indexed(path: Path, modified: int, size: int) -> _Index:
     with _opened(path) as container:
         stream = container.streams.video[0]
         check_size(path, (stream.width, stream.height))
-        packets = [(p.pts, p.is_keyframe, p.is_discard, p.is_corrupt) for p in container.demux(stream) if p.size]
+        demuxed = islice(container.demux(stream), MAX_FRAMES + 1)
+        packets = [(p.pts, p.is_keyframe, p.is_discard, p.is_corrupt) for p in demuxed if p.size]
+        if len(packets) > MAX_FRAMES:
+            raise InputError(f"{path}: more than the limit of {MAX_FRAMES:,} frames. Give a part of it.")
         # An AVI counts the frames that its recorder dropped, which have no packet, and gives no true times.
         avi = container.format.name == "avi"
         whole = sum(not corrupt for *_, corrupt in packets)

@@ -1,7 +1,6 @@
 """The user's own tools: a file each, which appears whole or not at all."""
 
 import hashlib
-import json
 import logging
 import os
 from datetime import date
@@ -12,7 +11,7 @@ import platformdirs
 from pydantic import Field
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Data, read_text, validate, write_atomically
+from rigfarm.model import Data, read_json, validate, write_atomically
 from rigfarm.simulate.task_tools import MAX_TOOL_BYTES, is_tool_name
 
 log = logging.getLogger(__name__)
@@ -63,14 +62,12 @@ class Library:
         if not (is_tool_name(name) and (path := self._path(name)).is_file()):
             return None
         try:
-            tool = validate(Tool, json.loads(read_text(path, 8 * MAX_TOOL_BYTES)), path)
+            tool = validate(Tool, read_json(path, 8 * MAX_TOOL_BYTES), path)
             if digest_of(tool.source) == tool.sha256:
                 return tool
             fault = f"{path}: its source has changed since it was admitted."
         except InputError as error:
             fault = str(error)
-        except (ValueError, RecursionError):
-            fault = f"{path}: not JSON."
         log.warning("%s The tool is left out. Add it again, or run: rigfarm tools remove %s", fault, name)
         return None
 

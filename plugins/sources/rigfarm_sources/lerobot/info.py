@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from rigfarm.errors import InputError
-from rigfarm.model import validate
-from rigfarm_sources.json_table import read_json
+from rigfarm.model import read_json, validate
+from rigfarm_sources.sizes import MAX_TABLE_BYTES
 
 INFO = Path("meta", "info.json")
 COUNTERS = ("timestamp", "frame_index", "episode_index", "index", "task_index")
@@ -61,7 +61,7 @@ class Info(BaseModel):
 
 def read_info(root: Path) -> Info:
     """Of the dataset at `root`."""
-    content = read_json(root / INFO)
+    content = read_json(root / INFO, MAX_TABLE_BYTES)
     version = content.get("codebase_version", content.get("version")) if isinstance(content, dict) else None
     if version is not None and not re.match(r"v?[23]\b", str(version)):
         raise InputError(f'{root / INFO}: codebase_version: "{version!s:.20}" is not read. Choices: v2.0, v2.1, v3.0.')
