@@ -9,6 +9,7 @@ from rigfarm.api.authoring import author
 from rigfarm.api.calibrating import calibrate
 from rigfarm.api.comparing import compare
 from rigfarm.api.converting import ConvertResult, convert
+from rigfarm.api.costing import cost
 from rigfarm.api.exporting import export
 from rigfarm.api.farming import render, run, verify
 from rigfarm.api.making import make
@@ -17,6 +18,7 @@ from rigfarm.api.rigs import check_rig, fetch_meshes, new_rig, rig_schema
 from rigfarm.api.tools import ToolInfo, add_tool, equip_task, list_tools, remove_tool
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm.comparison.results import Compared, Comparison
+from rigfarm.farm.cost.results import CostItem, CostReport, Costs
 from rigfarm.farm.results import EpisodeVerdict, ExportResult, Progress, RunResult, VerifyResult
 from rigfarm.installation import Check, Diagnosis, Listing
 
@@ -25,6 +27,9 @@ __all__ = [
     "Compared",
     "Comparison",
     "ConvertResult",
+    "CostItem",
+    "CostReport",
+    "Costs",
     "Diagnosis",
     "EpisodeVerdict",
     "ExportResult",
@@ -43,6 +48,7 @@ __all__ = [
     "check_rig",
     "compare",
     "convert",
+    "cost",
     "doctor",
     "equip_task",
     "export",

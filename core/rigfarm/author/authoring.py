@@ -10,7 +10,7 @@ from pathlib import Path
 from rigfarm.author.certify.bench import EXPERT, GOAL, TASK, Bench
 from rigfarm.author.certify.certificate import CERTIFICATE_FILE, Certificate, hashes_of, physical, read_certificate
 from rigfarm.author.certify.records import Try
-from rigfarm.author.harness.journal import STATE_FILE, Journal, State, opened
+from rigfarm.author.harness.journal import JOURNAL_FOLDER, STATE_FILE, Journal, State, opened
 from rigfarm.author.harness.ledger import Cost, by_role
 from rigfarm.author.harness.loop import Harness
 from rigfarm.author.harness.page import REPORT_FILE, write_page
@@ -29,7 +29,7 @@ from rigfarm.model import Data, Rig, Scene, read_text, write_atomically
 from rigfarm.protocols import Simulator
 from rigfarm.simulate import load_task
 
-JOURNAL_FOLDER, TOOLS_FOLDER = "authoring", "tools"
+TOOLS_FOLDER = "tools"
 DONE = "done"
 FILES = (TASK, GOAL, EXPERT)
 

@@ -13,6 +13,7 @@ from rigfarm.cli import (
     calibrate,
     compare,
     convert,
+    cost,
     export,
     installation,
     make,
@@ -31,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for group in (make, author, run, render, verify, compare, calibrate, convert, export, installation):
+for group in (make, author, run, render, verify, cost, compare, calibrate, convert, export, installation):
     app.add_typer(group.app)
 app.add_typer(rig.app, name="rig")
 app.add_typer(agent.app, name="agent")

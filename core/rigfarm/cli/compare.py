@@ -29,10 +29,5 @@ def compare(
     if json:
         output.say_json(result)
         return
-    rows = [table.HEADINGS, *(table.cells(row) for row in result.farms)]
-    columns = [
-        [(str.ljust if index < table.NAMES else str.rjust)(cell, max(map(len, cells))) for cell in cells]
-        for index, cells in enumerate(zip(*rows, strict=True))
-    ]
-    lines = ["  ".join(row) for row in zip(*columns, strict=True)]
+    lines = output.aligned([table.HEADINGS, *(table.cells(row) for row in result.farms)], table.NAMES)
     output.say(*lines, "", *table.remarks(result), f"The same frames of each: {result.page.absolute()}")

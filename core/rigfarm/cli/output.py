@@ -4,7 +4,7 @@ import dataclasses
 import json
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, TextIO
 
@@ -34,6 +34,15 @@ def tell(message: str) -> None:
 def count(number: int, noun: str) -> str:
     """Such as `1 episode` or `1,200 frames`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def aligned(rows: Sequence[Sequence[str]], names: int) -> list[str]:
+    """The lines of a table whose first `names` columns are words, and whose others are figures."""
+    columns = [
+        [(str.ljust if index < names else str.rjust)(cell, max(map(len, cells))) for cell in cells]
+        for index, cells in enumerate(zip(*rows, strict=True))
+    ]
+    return ["  ".join(row) for row in zip(*columns, strict=True)]
 
 
 @contextmanager

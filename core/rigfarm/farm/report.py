@@ -1,5 +1,6 @@
 """`report.html`: one offline page, whose size does not grow with the farm."""
 
+import logging
 import math
 import random
 from collections import defaultdict
@@ -8,17 +9,23 @@ from dataclasses import dataclass
 from typing import Any
 
 import jinja2
-from pydantic import ValidationError
 
 from rigfarm.errors import InputError
+from rigfarm.farm.cost import table
+from rigfarm.farm.cost.billing import cost_of
+from rigfarm.farm.cost.prices import Prices
 from rigfarm.farm.job import Job
 from rigfarm.farm.ledger import Tally
 from rigfarm.farm.records import Attempt
 from rigfarm.farm.store import Farm
 from rigfarm.farm.survivors import Survivors
+from rigfarm.model import read_json, validate
 from rigfarm.simulate import Qualification, left_out
 from rigfarm.simulate.resolution import in_scene
 
+log = logging.getLogger(__name__)
+
+MAX_QUALIFICATION_BYTES = 1 << 20
 MOST_EPISODES = 12
 MOST_REFUSED = 6
 MOST_LAYOUTS = 400
@@ -51,6 +58,7 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
     rig = in_scene(job.rig, job.scene) if job.scene else job.rig
     refused = [each for some in rejects.values() for each in some[:2] if farm.reject(each.index).is_dir()]
     shown = min(tally.admitted, MOST_EPISODES)
+    cost = cost_of(farm, _prices(farm), frames / rig.rate)
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("rigfarm.farm", "page"),
         autoescape=True,
@@ -74,6 +82,8 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
         probes=read_qualification(farm).probes,
         survivors=survivors,
         doubts=doubts,
+        cost_tables=(table.totals(cost), table.items(cost)),
+        cost_notes=(table.SOURCE, *cost.notes),
         left_out=left_out(job.rig, job.scene, job.task),
     )
 
@@ -81,11 +91,19 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
 def read_qualification(farm: Farm) -> Qualification:
     """What the probes found before a farm's first attempt."""
     try:
-        return Qualification.model_validate_json(farm.qualification.read_bytes())
-    except (OSError, ValidationError) as error:
+        return validate(Qualification, read_json(farm.qualification, MAX_QUALIFICATION_BYTES), farm.qualification)
+    except InputError as error:
         raise InputError(
             f"{farm.qualification}: missing or damaged. Delete it, and `rigfarm run` makes it again."
         ) from error
+
+
+def _prices(farm: Farm) -> Prices:
+    try:
+        return Prices.kept_in(farm.root)
+    except InputError as error:
+        log.warning("%s The report goes without prices.", error)
+        return Prices()
 
 
 @dataclass(frozen=True)

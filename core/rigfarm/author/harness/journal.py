@@ -17,6 +17,7 @@ from rigfarm.author.harness.ledger import Round
 from rigfarm.errors import InputError
 from rigfarm.model import Conversation, ImagePart, Reply, SceneObject, TextPart, write_atomically
 
+JOURNAL_FOLDER = "authoring"
 STATE_FILE, TRACE_FILE = "journal.json", "trace.jsonl"
 SHORTEST_SECRET = 12
 
