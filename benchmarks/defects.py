@@ -12,6 +12,9 @@ from films import VISIBLE, read, stream, write
 
 from rigfarm.model import WORLD, Item, Link, Material, Mesh, Surface, Visual, apply, triangulate
 
+VISIBLE_STEP = 12
+"""Levels of 255 in some channel. Encoding again changes a picture by less."""
+
 
 def _warped(image, matrix, border=cv2.BORDER_REFLECT):
     return cv2.warpAffine(image, np.float32(matrix), image.shape[1::-1], borderMode=border)
@@ -312,21 +315,66 @@ def painted_cloth(film, rng):
     return film.edited(name, steps, lambda frame, step: _pasted(frame, cloth, patch, np.eye(2, 3), 1, masks[step] > 0))
 
 
+def painted_shape(film, rng):
+    """A flat box or disc, grey as often as not, lies over whatever is there."""
+    name, steps = rng.choice(list(film.videos)), film.part(rng)
+    width, middle = film.frames[name].shape[2], _vacancy(rng, film.masks[name][steps[::4]])
+    half, disc = np.int32(rng.uniform(0.04, 0.1, 2) * width), rng.random() < 0.5
+    color = np.resize(rng.uniform(15, 240, rng.choice([1, 3])), 3).tolist()
+
+    def edit(frame, _):
+        if disc:
+            return cv2.circle(frame, middle.tolist(), int(half[0]), color, -1)
+        return cv2.rectangle(frame, (middle - half).tolist(), (middle + half).tolist(), color, -1)
+
+    return film.edited(name, steps, edit)
+
+
+def blended(film, rng):
+    """A double exposure with the frames of a third of an episode later."""
+    name, share, count = rng.choice(list(film.videos)), rng.uniform(0.3, 0.5), film.rollout.steps
+
+    def edit(frame, step):
+        return cv2.addWeighted(frame, 1 - share, film.frames[name][(step + count // 3) % count], share, 0)
+
+    return film.edited(name, film.part(rng), edit)
+
+
+def spliced(film, rng):
+    """A second or so is taken from elsewhere in the episode."""
+    length, count = int(rng.integers(15, 40)), film.rollout.steps
+    start, ahead = int(rng.integers(count - length)), int(rng.integers(count // 4, count - count // 4))
+    name = film.moving(rng, steps := range(start, start + length))
+    return film.edited(name, steps, lambda _, step: film.frames[name][(step + ahead) % count])
+
+
+def half_frozen(film, rng):
+    """The busier half of the picture stands still."""
+    length = int(rng.integers(15, 45))
+    start = int(rng.integers(film.rollout.steps - length))
+    if (name := film.moving(rng, steps := range(start, start + length))) is None:
+        return None
+    moved = (film.masks[name][steps] != film.masks[name][start]).sum(axis=(0, 1))
+    left = np.arange(len(moved)) < len(moved) / 2
+    half = (left == (moved[left].sum() > moved[~left].sum()))[:, None]
+    return film.edited(name, steps, lambda frame, _: np.where(half, film.frames[name][start], frame))
+
+
 DEFECTS = {
     "delete": (inpainted, painted_out, left_out),
     "duplicate": (pasted_twice, drawn_twice),
     "1.5x scale": (pasted_larger, drawn_larger),
     "lag of 4 frames": (lagging, robots_lagging),
     "shift of 3%": (shifted, object_shifted),
-    "freeze": (frozen,),
+    "freeze": (frozen, half_frozen),
     "flicker": (flickering,),
     "panel swap": (swapped,),
     "squeeze": (squeezed,),
-    "seam jump": (cut_to_another_look, cut_ahead),
-    "ghost robot": (ghost_robot,),
+    "seam jump": (cut_to_another_look, cut_ahead, spliced),
+    "ghost robot": (ghost_robot, blended),
     "phantom arm": (phantom_arm,),
     "future state": (future_state, future_pasted),
-    "invented cloth": (drawn_cloth, painted_cloth),
+    "invented cloth": (drawn_cloth, painted_cloth, painted_shape),
 }
 
 
@@ -338,6 +386,12 @@ def spoil(film, name, ways):
         if frames := way(film, rng):
             return way.__name__, frames
     return None, {}
+
+
+def visible(film, frames):
+    """Whether any frame differs from the clean one by `VISIBLE_STEP` over `VISIBLE` of the picture."""
+    pairs = (pair for name, clip in frames.items() for pair in zip(clip, film.frames[name], strict=True))
+    return any((cv2.absdiff(*pair).max(axis=-1) >= VISIBLE_STEP).mean() >= VISIBLE for pair in pairs if cv2.norm(*pair))
 
 
 def harmless_copy(content, rate, rng):

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import av
 import cv2
@@ -166,13 +167,13 @@ def executed(folder, task_name, rig_name, seed):
                 return stored(*done.rollout.to_bytes())
         sys.exit(f"{task_name} on {rig_name}: twenty attempts failed.")
 
-    files = cached(folder / f"{task_name}.{rig_name}.{seed}.npz", make)
+    files = cached(folder / f"{Path(task_name).stem}.{Path(rig_name).stem}.{seed}.npz", make)
     return Rollout.from_bytes(files["data"], files.__getitem__)
 
 
-def filmed(folder, name, rollout, look, size, photos=()):
-    """Drawn by the raster renderer."""
-    renderer = registry.renderers["raster"]
+def filmed(folder, name, rollout, look, size, photos=(), drawn_by="raster"):
+    """The photographs are those from which a real look takes its plate."""
+    renderer = registry.renderers[drawn_by]
 
     def make():
         rng, rig = stream(name), rollout.model.rig
