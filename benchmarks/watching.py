@@ -8,7 +8,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from demonstrations import FLOORS, Play, Prop, Step, tidying
+from demonstrations import AWAY, FLOORS, Play, Prop, Step, tidying
 from rigfarm.api.arguments import installed
 from rigfarm.errors import InputError
 from rigfarm.ground.human.watching import watch
@@ -40,6 +40,10 @@ def plays():
     tower = [Step("right", "a", (-0.03, 0.56), 0.05), Step("right", "b", (-0.03, 0.56), 0.09)]
     twins = {"a": cube(RED, (0.2, 0.45)), "b": cube(RED, (0.11, 0.41)), "tray": tray}
     both = [Step("right", "a", (-0.04, 0.56), FLOORS["tray"]), Step("right", "b", (0.05, 0.58), FLOORS["tray"])]
+    towels = {
+        "open": Prop("block", (0.2, 0.16, 0.012), RED, (0.06, 0.5)),
+        "folded": Prop("block", (0.1, 0.16, 0.02), RED, (0, 0), z=AWAY),
+    }
     cases = [
         ("bowl", {"ball": ball, "bowl": bowl}, [Step("right", "ball", bowl.at, 0.005)], ["right inside"]),
         ("plate", {"can": can, "plate": plate}, [Step("left", "can", plate.at, 0.006)], ["left on"]),
@@ -55,6 +59,9 @@ def plays():
             ["left at", "right at"],
         ),
         ("touched", {"can": can, "ball": ball}, [Step("left", "can", None), Step("right", "ball", None)], []),
+        ("slid", {"can": can}, [Step("left", "can", (-0.02, 0.5), arch=0)], ["left changed"]),
+        ("poured", {"can": can}, [Step("left", "can", (0, 0.56), roll=1.6)], ["left changed"]),
+        ("folded", towels, [Step("right", "open", (-0.02, 0.54), becomes="folded")], ["right changed"]),
     ]
     for number, (name, props, steps, truth) in enumerate(cases):
         yield name, Play(props, steps, number % 2 == 0, 720, MISS), truth

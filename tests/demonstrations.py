@@ -13,6 +13,8 @@ from rigfarm.model.likeness import LIBRARY, extent_of, resized
 from rigfarm.optics import Shapes
 
 HEIGHT, FPS = 0.72, 15
+AWAY = -9
+"""The z of what is not there."""
 REACH, PAUSE = 10, 5
 """Frames."""
 SKIN, SLEEVE = (0.78, 0.55, 0.44), (0.2, 0.24, 0.3)
@@ -39,13 +41,19 @@ class Prop:
 
 @dataclass
 class Step:
-    """`z` is above the table, and the thing falls the last `drop` metres. Without `to` it is only touched."""
+    """`z` is above the table, and the thing falls the last `drop` metres. Without `to` it is only touched.
+
+    On the way the hand rises by `arch` and rolls by `roll` radians. The thing `becomes` another prop as it is let go.
+    """
 
     hand: str
     prop: str
     to: tuple | None
     z: float = 0.0
     drop: float = 0.0
+    arch: float = 0.1
+    roll: float = 0.0
+    becomes: str | None = None
 
 
 @dataclass
@@ -62,6 +70,7 @@ class Play:
 
     def __post_init__(self):
         self._grips = {side: [_resting(side)] * PAUSE for side in RESTS}
+        self._rolls = {side: {} for side in RESTS}
         self.feet = {name: [np.array([*it.at, HEIGHT + it.z])] * PAUSE for name, it in self.props.items()}
         for step, following in zip(self.steps, [*self.steps[1:], None], strict=False):
             self._act(step, goes_on=following is not None and following.hand == step.hand)
@@ -72,7 +81,10 @@ class Play:
             for t in times
         ]
         self.K = np.array([[0.48 * self.side, 0, self.side / 2], [0, 0.48 * self.side, self.side / 2], [0, 0, 1]])
-        self.hands = {side: np.array([_hand(side, grip) for grip in path]) for side, path in self._grips.items()}
+        self.hands = {
+            side: np.array([_hand(side, grip, self._rolls[side].get(frame, 0)) for frame, grip in enumerate(path)])
+            for side, path in self._grips.items()
+        }
         links = [it.spec.build(name).links[0] for name, it in self.props.items()]
         radii, colors = zip(*(ball[1:] for side in RESTS for ball in _balls(self.hands[side][0], side)), strict=True)
         balls = [Link(name=f"b{n}", visuals=(Visual(geometry=Sphere(radius=r)),)) for n, r in enumerate(radii)]
@@ -86,19 +98,21 @@ class Play:
         grasp = len(self) - PAUSE // 2 - 1
         if step.to:
             end = np.array([*step.to, HEIGHT + step.z])
-            self._go(step.hand, end + lift + (0, 0, step.drop), carried=step.prop)
+            self._rolls[step.hand] |= dict(enumerate(step.roll * np.hanning(REACH), len(self)))
+            self._go(step.hand, end + lift + (0, 0, step.drop), carried=step.prop, arch=step.arch)
             self._go(step.hand, None, frames=PAUSE)
-            self.feet[step.prop][-1] = end
+            self.feet[step.prop][-1] = end + (0, 0, AWAY * bool(step.becomes))
+            self.feet[step.becomes or step.prop][-1] = end
         self.grasps.append((grasp, len(self) - PAUSE // 2 - 1))
         if not goes_on:
             self._go(step.hand, _resting(step.hand))
 
-    def _go(self, hand, to, frames=REACH, carried=None):
+    def _go(self, hand, to, frames=REACH, carried=None, arch=0.1):
         start = self._grips[hand][-1]
         way = np.zeros(3) if to is None else to - start
         for u in np.arange(1, frames + 1) / frames:
             s = u * u * (3 - 2 * u)
-            grip = start + s * way + (0, 0, 0.4 * s * (1 - s) * way.any())
+            grip = start + s * way + (0, 0, 4 * arch * s * (1 - s) * way.any())
             for name, path in self.feet.items():
                 path.append(path[-1] + (grip - self._grips[hand][-1]) * (name == carried))
             for side, path in self._grips.items():
@@ -122,7 +136,7 @@ class Play:
         turns = [Rotation.from_euler("z", it.yaw).as_matrix() for it in self.props.values()]
         poses = [transform(path[frame], turn) for path, turn in zip(self.feet.values(), turns, strict=True)]
         poses += [transform(ball[0]) for side in RESTS for ball in _balls(self.hands[side][frame], side)]
-        poses, head = transform((0, 0, -9 * empty)) @ np.array(poses), self.heads[frame]
+        poses, head = transform((0, 0, AWAY * empty)) @ np.array(poses), self.heads[frame]
         depth, labels = self._shapes.draw(poses, _camera(self.K, self.side), head)
         pixels = np.dstack([*np.indices(depth.shape)[::-1], np.ones(depth.shape)])
         rays = (pixels @ (head[:3, :3] @ np.linalg.inv(self.K)).T).astype(np.float32)
@@ -165,10 +179,10 @@ def _elbow(side):
     return np.array([1.15 * RESTS[side][0], -0.05])
 
 
-def _hand(side, grip):
+def _hand(side, grip, roll=0.0):
     """Palm down, pointing away from its elbow."""
     heading = np.angle((grip[:2] - _elbow(side)) @ (1, 1j))
-    poses = hand_pose(side, transform(rotation=Rotation.from_euler("xz", (-np.pi / 2, heading)).as_matrix()), 0.45)
+    poses = hand_pose(side, transform(rotation=Rotation.from_euler("xz", (roll - np.pi / 2, heading)).as_matrix()), 0.45)
     thumb, index, middle = poses[list(FINGERTIPS[:3]), :3, 3]
     return transform(grip - thumb / 2 - (index + middle) / 4) @ poses
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rigfarm.ground.fixed.moments import farthest_first
 from rigfarm.ground.human.changes import Move, Visit, gap_of, worth
+from rigfarm.ground.human.doubting import manner_of
 from rigfarm.ground.human.footings import (
     AROUND,
     FIT,
@@ -21,13 +22,15 @@ from rigfarm.ground.human.footings import (
     thing_at,
 )
 from rigfarm.ground.human.regions import share
-from rigfarm.ground.human.shapes import fit, place
+from rigfarm.ground.human.shapes import BOX, Body, Stay, fit, place
 from rigfarm.ground.human.sightings import GONE, Sighting, change_of
 from rigfarm.ground.human.stops import Stop
 from rigfarm.ground.human.things import Deed, Rest, Story, Thing
 from rigfarm.ground.human.views import MISS, Footage
 
 BESIDE = 0.05
+RIGID = 0.2
+"""The overlap that a thing may lose by being given the size that it had elsewhere."""
 PLAINLY_GONE, CHANGED = 0.75, 0.55
 """How little of something another view may have, for it to count with no second sighting to pair it with."""
 
@@ -61,6 +64,7 @@ def piece_together(
             story.remarks.append(f"Something else changes where {when}, and is in no subgoal. --agent can add it.")
     for deed in (each for each in story.deeds if each.action == "move"):
         deed.landmark = None if deed.destination.support else _landmark(story, footage, deed, moves)
+        deed.manner = manner_of(deed, footage.person, stops, footage.fps)
     story.deeds = sorted([*story.deeds, *_holds(story, stops)], key=lambda deed: deed.start.first)
     return story
 
@@ -82,8 +86,11 @@ def _add(story: Story, footage: Footage, move: Move) -> None:
     stays = [footing.stay(seen) for footing, seen in zip(footings, sightings, strict=True)]
     bodies, alone = fit(stays), fit(stays[:1])[0]
     turned = stays[0].iou(alone) - stays[0].iou(bodies[0]) > 2 * FIT
+    reshaped = (turned or stays[1].iou(bodies[1]) < 1 - RIGID) and not _could_be(alone, stays[1])
+    turned |= reshaped
     bodies = [alone, place(stays[1], alone)] if turned else bodies
     thing = next((each[0] for each in known if each), None) or Thing([], turned=turned)
+    thing.reshaped |= reshaped
     if known[0] and known[1] and known[1][0] is not thing:
         _merge(story, thing, known[1][0])
     rests = []
@@ -97,6 +104,12 @@ def _add(story: Story, footage: Footage, move: Move) -> None:
     thing.rests = sorted({*thing.rests, *rests}, key=lambda rest: rest.since)
     story.things += [thing] * (thing not in story.things)
     story.deeds.append(Deed("move", thing, move.start.stop, move.end.stop, *rests))
+
+
+def _could_be(body: Body, stay: Stay) -> bool:
+    """Whether a rigid thing, on one of its sides, fits some outlines nearly as well as any shape does."""
+    sides = [replace(body, form=BOX, size=np.roll(body.size, steps)) for steps in (1, 2)]
+    return max(stay.iou(place(stay, side)) for side in (body, *sides)) > stay.iou(fit([stay])[0]) - RIGID
 
 
 def _merge(story: Story, kept: Thing, same: Thing) -> None:

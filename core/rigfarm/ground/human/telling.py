@@ -89,11 +89,12 @@ class Teller:
         )
 
     def _actor(self, thing: Thing) -> Actor:
-        deeds, start = self.story.deeds, thing.rests[0]
+        start = thing.rests[0]
+        changed = thing.reshaped or any(it.thing is thing and it.action == "change" for it in self.story.deeds)
         return Actor(
             name=self.words[thing].name,
             noun=self.words[thing].noun,
-            type="unknown" if any(deed.thing is thing and deed.action == "change" for deed in deeds) else "rigid",
+            type="unknown" if changed else "rigid",
             role="static",
             starts=start.relation,
             support=self.words[start.support].name if start.support else None,
@@ -104,13 +105,18 @@ class Teller:
         if deed.action != "move":
             return Outcome(type="held" if deed.action == "hold" else "changed")
         rest, target = deed.destination, deed.destination.support or deed.landmark
-        return Outcome(
+        outcome = Outcome(
             type=rest.relation if rest.support else "beside" if target else "at",
             target=self.words[target].name if target else None,
             position=self._place(rest.body.foot),
             yaw=self._yaw(rest.body),
             description="It is put down on another of its sides." if deed.thing.turned else "",
         )
+        if deed.manner:
+            return outcome.but(
+                type="changed", target=None, description=deed.manner.format(f"the {self.words[deed.thing].noun}")
+            )
+        return outcome
 
     def _subgoal(self, deed: Deed) -> Subgoal:
         start, end, fps = deed.start, deed.end, self.footage.fps
@@ -125,7 +131,7 @@ class Teller:
             else "It left, and is taken to be where the hand went."
         )
         return Subgoal(
-            action=deed.action,
+            action="change" if deed.manner else deed.action,
             hand=start.hand,
             object=self.words[deed.thing].name,
             goal=self._goal(deed),

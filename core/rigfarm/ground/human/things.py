@@ -44,6 +44,8 @@ class Thing:
     """Whether something was seen to be in it."""
     turned: bool = False
     """Whether it was put down on another of its sides, so that only its first rest shows its shape."""
+    reshaped: bool = False
+    """Whether no side of its first shape looks as it did when it was put down."""
 
     def at(self, frame: int) -> Rest | None:
         """None while it is in a hand."""
@@ -67,6 +69,8 @@ class Deed:
     source: Rest
     destination: Rest
     landmark: Thing | None = None
+    manner: str = ""
+    """For a move that was more than a carry, an order with `{}` for the thing."""
 
 
 @dataclass

@@ -8,6 +8,7 @@ import numpy as np
 from rigfarm.errors import InputError
 from rigfarm.ground.human.backdrop import Backdrop, clear, plate_frame
 from rigfarm.ground.human.changes import find_moves
+from rigfarm.ground.human.doubting import faults_of
 from rigfarm.ground.human.furnishing import cameras_of, head_name, table_of
 from rigfarm.ground.human.naming import likenesses, white_of
 from rigfarm.ground.human.piecing import piece_together
@@ -23,7 +24,6 @@ from rigfarm.model.scene_frames import UsedFrames
 from rigfarm.model.semantics import Semantics
 
 MOST_STOPS = 120
-GOOD_IOU = 0.7
 BY_COLOR = (
     "Without the segmenter, things were told apart by colour alone. One of several colours, or of the table's, "
     "is then missed or cut short: check the masks in the report."
@@ -41,7 +41,7 @@ class Demonstration:
     scene: Scene
     semantics: Semantics
     good: bool
-    """Whether every shape fits its masks, and the layout can stand."""
+    """Whether every shape fits its masks, the layout can stand, and every plain change is in a subgoal."""
     messages: tuple[str, ...]
     footage: Footage
     backdrop: Backdrop
@@ -70,15 +70,13 @@ def watch(
     teller = Teller(story, footage, stops, words, rig_from_world, origin.uncertainty["m"])
     cameras, head = cameras_of(rig, backdrop, rig_from_world, white), head_name(rig)
     cameras[head] = cameras[head].but(iou=round(float(np.mean([np.mean(thing.ious) for thing in story.things])), 3))
-    faults += [
-        (it, f"fits its masks poorly (IoU {np.mean(it.ious):.2f})") for it in words if np.mean(it.ious) < GOOD_IOU
-    ]
+    faults += faults_of(story)
     used = UsedFrames(recording=recording.path.name, episode=recording.episode, camera=head, frames=backdrop.frames)
     table = table_of(rig, cameras[head], backdrop, origin)
     return Demonstration(
         scene=Scene(cameras=cameras, table=table, objects=teller.objects(), frames_used=(used,)),
         semantics=teller.semantics(mirrored),
-        good=not faults,
+        good=not (faults or story.remarks),
         messages=(
             *(f'"{words[thing].name}" {fault}. Check it in the report.' for thing, fault in faults),
             *story.remarks,
@@ -117,5 +115,6 @@ def _check(recording: Recording, stops: Sequence[Stop]) -> None:
 def _nothing_moved(recording: Recording, why: str) -> InputError:
     return InputError(
         f"{recording.path}: nothing is moved in this video. {why} Record a hand taking something from a table and "
-        "putting it down elsewhere, with both places in view before and after."
+        "putting it down elsewhere, with both places in view before and after. For anything else, an agent can write "
+        'the task from words: rigfarm author "REQUEST".'
     )
