@@ -130,12 +130,6 @@ def test_an_edited_expert_cannot_add_to_a_farm(farm, tmp_path):
         api.run(write_task(tmp_path / "point", FICKLE.replace("0.02", "0.03")), out=farm, workers=1, **OPTIONS)
 
 
-def test_a_missing_episode_is_named(copy, task):
-    shutil.rmtree(copy / "episodes/000001")
-    with pytest.raises(api.InputError, match="000001: missing"):
-        api.run(task, out=copy, n=EPISODES, workers=1, **OPTIONS)
-
-
 def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys):
     task = write_task(tmp_path / "broken", "def solve(world):\n    yield world['cube']\n")
     out = tmp_path / "farm"

@@ -37,8 +37,9 @@ def flip_a_bit(content):
     [
         ("cam_high.mp4", None, ("no_file",)),
         ("cam_high.mp4", flip_a_bit, ("damaged",)),
-        ("cam_high.mp4", lambda _: b"", ("unreadable",)),
-        ("cam_high.mp4", lambda _: b"ffconcat version 1.0\nfile cam_left_wrist.mp4\n", ("unreadable",)),
+        ("cam_high.mp4", lambda _: b"", ("damaged",)),
+        ("cam_high.mp4", lambda content: content[:-1], ("damaged",)),
+        ("cam_high.mp4", lambda content: content + bytes(8), ("damaged",)),
         ("cam_high.mp4", lambda content: write(read(content)[1:]), ("frame_count",)),
         ("cam_high.mp4", lambda content: write(read(content), rate=24), ("frame_rate",)),
         ("cam_high.mp4", lambda content: write(read(content)[:, :32]), ("frame_size",)),
@@ -46,6 +47,8 @@ def flip_a_bit(content):
         ("rollout.npz", lambda content: content + b"\0", ("damaged",)),
         ("rollout.npz", lambda content: content[:999], ("damaged",)),
         ("meta.json", None, ("damaged",)),
+        ("meta.json", lambda content: content.replace(b"Point at", b"Paint at"), ("damaged",)),
+        ("meta.json", lambda content: content.replace(b'"episode": 0', b'"episode": 1'), ("damaged",)),
     ],
 )
 def test_each_file_is_checked(copy, name, change, causes):
@@ -55,6 +58,12 @@ def test_each_file_is_checked(copy, name, change, causes):
         path.write_bytes(change(content))
     [episode] = api.verify(copy, episode=0).episodes
     assert (episode.verdict, episode.causes) == ("fail" if causes else "pass", causes)
+
+
+@pytest.mark.parametrize("content", [b"", b"ffconcat version 1.0\nfile cam_left_wrist.mp4\n"])
+def test_a_file_from_elsewhere_that_is_no_video_is_unreadable(copy, content):
+    (copy / FIRST / "cam_high.mp4").write_bytes(content)
+    assert api.verify(copy, episode=0, videos=copy / FIRST).episodes[0].causes == ("unreadable",)
 
 
 def test_lost_assets_are_named(copy):

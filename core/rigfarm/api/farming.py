@@ -44,7 +44,8 @@ def run(
     began = time.monotonic()
     # The workers start first, so that their imports overlap with ours.
     with Pool(pool_size(workers, n)) as pool:
-        from rigfarm.farm.coordinator import Run
+        from rigfarm.farm.cost.setup import Setup
+        from rigfarm.farm.errands import Run
         from rigfarm.farm.growing import fit_pool, grow
         from rigfarm.farm.order import order_job, supervised
         from rigfarm.farm.reviewer import reviewer_for
@@ -67,7 +68,8 @@ def run(
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
         fit_pool(pool, job, registry, workers)
-        work = Run(job=job, out=Path(out), wanted=n, reviewer=reviewer, sandbox=sandbox)
+        setup = Setup.of(registry.task_path(name_or_path(task)), None if scene is None else Path(scene))
+        work = Run(job=job, out=Path(out), wanted=n, reviewer=reviewer, setup=setup, sandbox=sandbox)
         return grow(work, pool, progress or (lambda _: None), began)
 
 
@@ -93,7 +95,8 @@ def render(
     The options are those of `run`, and by default the farm's, but for `settings` and `agent`. `n` is by default every
     rollout. `seed` draws other looks. A `scene` gives only its photographs, and must have the farm's cameras and table.
     """
-    from rigfarm.farm.coordinator import Run
+    from rigfarm.farm.cost.setup import Setup
+    from rigfarm.farm.errands import Run
     from rigfarm.farm.growing import fit_pool, grow
     from rigfarm.farm.order import supervised
     from rigfarm.farm.origin import Rollouts
@@ -121,7 +124,8 @@ def render(
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
         fit_pool(pool, job, registry, workers)
-        work = Run(job=job, out=Path(out), wanted=wanted, reviewer=reviewer, rollouts=rollouts)
+        setup = Setup.after(rollouts.farm)
+        work = Run(job=job, out=Path(out), wanted=wanted, reviewer=reviewer, setup=setup, rollouts=rollouts)
         return grow(work, pool, progress or (lambda _: None), began)
 
 
@@ -137,6 +141,7 @@ def verify(
 
     `videos` is a folder with a `<camera>.mp4` for each camera, to be checked in place of that episode's own.
     """
+    from rigfarm.farm.damage import Survey
     from rigfarm.farm.pool import pool_size
     from rigfarm.farm.reviewer import reviewer_for
     from rigfarm.farm.store import Farm
@@ -146,9 +151,9 @@ def verify(
     episodes = chosen(opened, episode, folder)
     reviewer = None if agent is None else reviewer_for(installed(), agent, None, opened.root)
     respondent = reviewer.connect(installed()) if reviewer else None
-    threads = ThreadPoolExecutor(pool_size(workers, len(episodes)))
+    survey, threads = Survey(opened), ThreadPoolExecutor(pool_size(workers, len(episodes)))
     try:
-        verdicts = tuple(threads.map(lambda index: verify_episode(opened, index, folder, respondent), episodes))
+        verdicts = tuple(threads.map(lambda line: verify_episode(survey, line, folder, respondent), episodes))
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
     return VerifyResult(passed=all(each.verdict == "pass" for each in verdicts), episodes=verdicts)

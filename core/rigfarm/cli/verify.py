@@ -40,4 +40,6 @@ def verify(
                 output.say(f"Episode {each.index}: {each.verdict}{causes}", *lines, *more)
         passed = sum(each.verdict == "pass" for each in result.episodes)
         output.say(f"{passed} of {count(len(result.episodes), 'episode')} passed.")
+        if not videos and any({"damaged", "no_file"} & set(each.causes) for each in result.episodes):
+            output.say("Run the command that made the farm again, and it replaces what is missing or damaged.")
     return output.DONE if result.passed else output.FELL_SHORT

@@ -3,47 +3,24 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from rigfarm.errors import RigfarmError
-from rigfarm.farm.job import Job
-from rigfarm.farm.origin import Rollouts
-from rigfarm.farm.pool import Pool
+from rigfarm.farm.errands import Errands
 from rigfarm.farm.records import Outcome
 from rigfarm.farm.results import Progress
-from rigfarm.farm.reviewer import Reviewer
 from rigfarm.farm.schedule import Schedule, Stage, State
 from rigfarm.farm.store import FarmWriter
-from rigfarm.farm.wire import Parcel
-
-
-@dataclass(frozen=True, kw_only=True)
-class Run:
-    """What one command is to do."""
-
-    job: Job
-    out: Path
-    wanted: int
-    reviewer: Reviewer | None
-    rollouts: Rollouts | None = None
-    """Where its attempts come from, if it executes none."""
-    sandbox: bool = True
-    """It is no part of the job, so that nothing which a farm or a task stores can switch it off."""
 
 
 class Coordinator:
     """One run's loop."""
 
-    def __init__(self, farm: FarmWriter, pool: Pool, run: Run) -> None:
-        job, wanted, rollouts = run.job, run.wanted, run.rollouts
-        self._farm, self._pool, self._job, self._wanted, self._rollouts = farm, pool, job, wanted, rollouts
-        self._reviewer = asdict(run.reviewer) if run.reviewer else None
-        self._sandbox = run.sandbox
-        stop_index = len(rollouts.attempts) if rollouts else math.inf
-        self._schedule = Schedule(farm.tally.attempts, wanted - farm.tally.admitted, pool.size, stop_index)
-        self._running: dict[Future[Parcel], tuple[Stage, int]] = {}
+    def __init__(self, farm: FarmWriter, errands: Errands) -> None:
+        run = errands.run
+        self._farm, self._errands = farm, errands
+        self._job, self._wanted, self._rollouts = run.job, run.wanted, run.rollouts
+        stop_index = len(run.rollouts.attempts) if run.rollouts else math.inf
+        self._schedule = Schedule(farm.tally.attempts, run.wanted - farm.tally.admitted, errands.workers, stop_index)
         self._results: dict[int, Outcome | RigfarmError] = {}
         self._began = time.monotonic()
         self._admitted_before = farm.tally.admitted
@@ -57,8 +34,8 @@ class Coordinator:
             if self._schedule.exhausted:
                 return f"There are no more rollouts to draw. {self._commonest()}"
             self._dispatch()
-            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-                self._collect(future)
+            for stage, index, result in self._errands.finished():
+                self._collect(stage, index, result)
             # Workers get their next request before the coordinator turns to the disk.
             self._dispatch()
             while (index := self._schedule.settle()) is not None:
@@ -68,33 +45,21 @@ class Coordinator:
         return None
 
     def _dispatch(self) -> None:
-        while len(self._running) < self._pool.size and (work := self._schedule.start()):
-            stage, index = work
-            if stage == "attempt" and self._rollouts:
-                self._running[self._fetch(self._rollouts, index)] = work
-                continue
-            request = Parcel({"stage": stage, "index": index, "sandbox": self._sandbox})
+        self._schedule.workers = self._errands.workers
+        while self._errands.idle and (work := self._schedule.start()):
+            _, index = work
             if isinstance(accepted := self._results.pop(index, None), Outcome):
-                request = accepted.to_parcel(stage=stage, reviewer=self._reviewer)
-            self._running[self._pool.submit(self._job.parcel, request)] = work
+                self._errands.film(accepted)
+            else:
+                self._errands.attempt(index)
 
-    def _fetch(self, rollouts: Rollouts, index: int) -> Future[Parcel]:
-        future: Future[Parcel] = Future()
-        try:
-            future.set_result(rollouts.outcome(index, self._job).to_parcel())
-        except RigfarmError as error:
-            future.set_exception(error)
-        return future
-
-    def _collect(self, future: Future[Parcel]) -> None:
-        stage, index = self._running.pop(future)
-        try:
-            outcome = self._results[index] = Outcome.from_parcel(future.result())
-        except RigfarmError as error:
+    def _collect(self, stage: Stage, index: int, result: Outcome | RigfarmError) -> None:
+        if isinstance(result, RigfarmError):
             # It waits for its turn like a verdict: a spare attempt that is never needed must not stop the run.
-            self._results[index] = RigfarmError(f"Attempt {index} could not be finished: {error}")
+            self._results[index] = RigfarmError(f"Attempt {index} could not be finished: {result}")
             self._schedule.report(index, State.FAILED)
             return
+        outcome = self._results[index] = result
         self._unwritten_seconds[index] = sum(outcome.meta.attempt.seconds.values())
         passed = State.ACCEPTED if stage == "attempt" and self._job.renderer else State.PASSED
         self._schedule.report(index, passed if outcome.meta.attempt.passed else State.FAILED)

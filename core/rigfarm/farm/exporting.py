@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -18,7 +17,8 @@ from rigfarm.export.lerobot_v21 import write_lerobot_v21
 from rigfarm.farm import folders
 from rigfarm.farm.records import ROLLOUT
 from rigfarm.farm.store import Farm
-from rigfarm.model import Camera, Rig, Rollout
+from rigfarm.model import Camera, Rig, Rollout, read_bytes
+from rigfarm.model.archives import MAX_ARCHIVE_BYTES, read_arrays
 from rigfarm.protocols import Exporter, Renderer
 from rigfarm.recordings import source_of
 from rigfarm.registry import Registry
@@ -88,9 +88,8 @@ def _episode(farm: Farm, index: int) -> Episode:
     meta, folder = farm.meta(index), farm.episode(index)
     try:
         # Two small arrays are all that a dataset needs: `Rollout.load` would also read the trace and every mesh.
-        with np.load(folder / ROLLOUT, allow_pickle=False) as arrays:
-            state, action = arrays["state"], arrays["action"]
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        state, action = read_arrays(read_bytes(folder / ROLLOUT, MAX_ARCHIVE_BYTES), ("state", "action")).values()
+    except (InputError, ValueError) as error:
         raise InputError(f"{folder / ROLLOUT}: missing or damaged.") from error
     videos = {name: Recorded(folder / f"{name}.mp4", np.array(each.histogram)) for name, each in meta.videos.items()}
     for video in videos.values():

@@ -1,5 +1,6 @@
 """Output folders: refusing one before anything is touched, and filling one so that a kill leaves no half."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -13,7 +14,10 @@ SCRATCH = ".partial"
 LOCK = ".lock"
 MAKE_FILE, MAKE_SCENE, MAKE_TASK = "make.json", "scene", "task"
 """What `rigfarm make` puts in a farm before its run."""
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_CONTENT = {SCRATCH, LOCK, ".DS_Store", "lost+found"}
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF)
+"""What some file systems say, of folders above all."""
 
 
 def require_writable(out: Path) -> None:
@@ -58,10 +62,32 @@ def draft(root: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing(target: Path, root: Path) -> Iterator[Path]:
-    """A path to write a file or a folder at, which then takes the place of `target` in one step."""
+    """A path to write a file or a folder at, which then takes the place of `target` in one step.
+
+    It is on the disk before it has its name, so a power cut too leaves it whole or absent.
+    """
     with draft(root) as folder:
         yield folder / "new"
-        target.parent.mkdir(parents=True, exist_ok=True)
+        for parent, _, names in os.walk(folder):
+            for name in (*names, "."):
+                sync(Path(parent, name))
+        if not target.parent.is_dir():
+            target.parent.mkdir(parents=True)
+            sync(target.parent.parent)
         if target.is_dir():
             target.rename(folder / "old")
         (folder / "new").replace(target)
+        sync(target.parent)
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or the names in a folder, are on the disk."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise

@@ -2,15 +2,20 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 
+from rigfarm.errors import InputError
 from rigfarm.farm import folders
-from rigfarm.farm.coordinator import Coordinator, Run
+from rigfarm.farm.coordinator import Coordinator
+from rigfarm.farm.cost.setup import SETUP_FILE
+from rigfarm.farm.errands import Errands, Run
 from rigfarm.farm.exporting import write_dataset
 from rigfarm.farm.job import Job
 from rigfarm.farm.manifest import Manifest
-from rigfarm.farm.pool import Pool
+from rigfarm.farm.mending import mend
+from rigfarm.farm.pool import Crew, Pool
 from rigfarm.farm.report import read_qualification, report_page
 from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.store import claim
@@ -22,35 +27,52 @@ from rigfarm.simulate import Qualification, left_out
 log = logging.getLogger(__name__)
 
 
-def grow(run: Run, pool: Pool, progress: Callable[[Progress], None], began: float) -> RunResult:
+def grow(run: Run, crew: Crew, progress: Callable[[Progress], None], began: float) -> RunResult:
     """Bring a farm up to the episodes that are wanted. `began` is the `time.monotonic()` at which the run began."""
     job, out, rollouts = run.job, run.out, run.rollouts
     parcel, manifest = job.parcel, Manifest.of(job)
-    qualification = cache(lambda: read_qualification(rollouts.farm) if rollouts else _qualify(pool, run))
+    qualification = cache(lambda: read_qualification(rollouts.farm) if rollouts else _qualify(crew, run))
     with claim(out, manifest, parcel.files, qualification) as farm:
         if not farm.qualification.exists():
             farm.write(farm.qualification, qualification().model_dump_json(indent=1).encode())
+        if not (out / SETUP_FILE).exists():
+            farm.write(out / SETUP_FILE, run.setup.model_dump_json(indent=1).encode())
         for name, file in job.contract.items():
             farm.write(farm.contract / name, file.content.tobytes())
         _advise(job, farm.manifest, manifest)
-        shortfall = Coordinator(farm, pool, run).run(progress)
-        pool.close()
+        errands = Errands(run, crew)
+        lost = mend(farm, errands)
+        shortfall = Coordinator(farm, errands).run(progress)
+        crew.close()
         tally, frames = farm.tally, 0
-        if tally.admitted:
+        whole = [episode for episode in range(tally.admitted) if episode not in lost]
+        if whole:
             with folders.replacing(farm.dataset, out) as new:
-                frames = write_dataset(farm, range(tally.admitted), new)
-        farm.write(farm.report, report_page(farm, job, tally, frames).encode())
+                frames = write_dataset(farm, whole, new)
+        # The report may need the files of a lost episode, and that has been said already.
+        with suppress(*([InputError] if lost else [])):
+            farm.write(farm.report, report_page(farm, job, tally, frames).encode())
         return RunResult(
-            admitted=tally.admitted,
+            admitted=len(whole),
             attempts=tally.attempts,
             frames=frames,
-            cameras=tuple(farm.meta(0).videos) if tally.admitted else (),
+            cameras=tuple(farm.meta(whole[0]).videos) if whole else (),
             seconds=round(time.monotonic() - began, 3),
             causes=dict(tally.causes.most_common()),
-            shortfall=shortfall,
-            dataset=farm.dataset if tally.admitted else None,
+            shortfall="\n".join(filter(None, (_loss(lost), shortfall))) or None,
+            dataset=farm.dataset if whole else None,
             report=farm.report,
         )
+
+
+def _loss(lost: Mapping[int, str]) -> str | None:
+    if not lost:
+        return None
+    episode, why = next(iter(lost.items()))
+    others = f" The same goes for {len(lost) - 1} more." if len(lost) > 1 else ""
+    return (
+        f"Episode {episode} is damaged, and is left out of the dataset, for it could not be made again: {why}{others}"
+    )
 
 
 def fit_pool(pool: Pool, job: Job, registry: Registry, asked: int | None) -> None:
@@ -63,12 +85,12 @@ def fit_pool(pool: Pool, job: Job, registry: Registry, asked: int | None) -> Non
         pool.limit(most)
 
 
-def _qualify(pool: Pool, run: Run) -> Qualification:
+def _qualify(crew: Crew, run: Run) -> Qualification:
     job = run.job.parcel
-    answer = pool.submit(job, Parcel({"stage": "qualify", "sandbox": run.sandbox}))
+    answer = crew.submit(job, Parcel(run.header("qualify")))
     # Meanwhile the other workers work out what their first attempts would have to anyway.
-    for _ in range(pool.size - 1):
-        pool.submit(job, Parcel({"stage": "vet"}))
+    for _ in range(crew.size - 1):
+        crew.submit(job, Parcel(run.header("vet")))
     qualification = Qualification.model_validate(answer.result().header["qualification"])
     for probe in qualification.probes:
         if not probe.passed:

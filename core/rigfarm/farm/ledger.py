@@ -8,8 +8,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from rigfarm.errors import InputError
+from rigfarm.farm.folders import sync
 from rigfarm.farm.records import Attempt
 
+MOST_LINE_BYTES = 4 << 20
 LEAST_PATIENCE = 20
 """Rejects in a row that stop a run."""
 LEAST_PATIENCE_WITH_PICTURES = 5
@@ -90,8 +92,15 @@ class Ledger:
         """Write the next line."""
         with self.path.open("ab") as file:
             file.write(attempt.model_dump_json().encode() + b"\n")
+        sync(self.path)
 
     def _whole_lines(self) -> Iterator[bytes]:
         if self.path.exists():
             with self.path.open("rb") as file:
-                yield from (line for line in file if line.endswith(b"\n"))
+                while line := file.readline(MOST_LINE_BYTES):
+                    if line.endswith(b"\n"):
+                        yield line
+                    elif len(line) == MOST_LINE_BYTES:
+                        raise InputError(
+                            f"{self.path}: a line is longer than the limit of {MOST_LINE_BYTES >> 20} MiB."
+                        )

@@ -1,20 +1,18 @@
 """`farm.json`: what a farm was made from, so that only the same job can add to it."""
 
 import json
-from collections.abc import Mapping
-from importlib import metadata
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from rigfarm.errors import InputError
-from rigfarm.model import Data, read_text, validate
+from rigfarm.farm.software import installed_packages
+from rigfarm.model import Data, read_json, unpack, validate
 
 if TYPE_CHECKING:
     # Reading a farm must not import the planner.
     from rigfarm.farm.job import Job
 
 _MAX_BYTES = 256 << 20
-_PACKAGES = ("numpy", "scipy", "mujoco", "pybullet", "pin", "numba", "av")
 _FLAGS = {"simulator": "--sim", "look_seed": "--seed"}
 
 
@@ -37,22 +35,24 @@ class Manifest(Data):
         """The manifest of a farm that is begun now."""
         options = job.model_dump(mode="json")
         inputs = {name: options.pop(name) for name in ("task", "rig", "scene")}
-        plugins = {entry.dist.name for entry in metadata.entry_points(group="rigfarm") if entry.dist}
         return cls(
             options=options,
             skins={arm.name: arm.skin for arm in job.rig.arms},
             hashes={"task": job.task.digest(), "rig": job.rig.digest(), "scene": job.scene and job.scene.digest()},
-            packages={name: version for name in (*sorted(plugins), *_PACKAGES) if (version := _version(name))},
+            packages=installed_packages(),
             **inputs,
         )
 
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read the file."""
-        try:
-            return validate(cls, json.loads(read_text(path, _MAX_BYTES)), path)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}: not JSON: {error}.") from error
+        return validate(cls, read_json(path, _MAX_BYTES), path)
+
+    def job(self, read: Callable[[str], bytes]) -> "Job":
+        """As today's models read it. `read` gives an asset. Raises `ValueError` for a job that cannot be read."""
+        from rigfarm.farm.job import Job
+
+        return unpack(Job, json.dumps({**self.options, "task": self.task, "rig": self.rig, "scene": self.scene}), read)
 
     def differences(self, asked: Self) -> list[str]:
         """How another job differs from this one, a phrase each. Other package versions are no difference."""
@@ -104,10 +104,3 @@ def _shown(value: Any) -> str:
         case [width, height]:
             return f"{width}x{height}"
     return value if isinstance(value, str) else json.dumps(value)
-
-
-def _version(package: str) -> str | None:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None

@@ -1,29 +1,23 @@
 """A farm as the supply of another's rollouts."""
 
-import json
-import re
 from functools import cached_property
-from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-
 from rigfarm.errors import InputError
+from rigfarm.farm.damage import MENDING, assets_of, whole_asset
 from rigfarm.farm.job import Job
 from rigfarm.farm.records import ROLLOUT, Attempt, Meta, Outcome, digest_of
-from rigfarm.farm.store import Farm
-from rigfarm.model import EpisodeModel, Rollout, unpack
-
-_ASSET_NAME = re.compile(rb'"([0-9a-f]{32})"')
+from rigfarm.farm.store import Farm, content_of
+from rigfarm.model import EpisodeModel, Rollout
+from rigfarm.model.archives import MAX_ARCHIVE_BYTES
 
 
 def job_in(farm: Farm) -> Job:
     """What a farm was made from."""
     manifest = farm.manifest
-    text = json.dumps({**manifest.options, "task": manifest.task, "rig": manifest.rig, "scene": manifest.scene})
     try:
-        return unpack(Job, text, lambda digest: farm.asset(digest).read_bytes())
-    except (OSError, ValueError) as error:
+        return manifest.job(farm.read_asset)
+    except (InputError, ValueError) as error:
         raise InputError(f"{farm.root}: its farm.json or its assets cannot be read: {error}") from error
 
 
@@ -69,15 +63,12 @@ class Rollouts:
     def _rollout(self, attempt: Attempt, meta: Meta) -> tuple[bytes, set[str]]:
         """The file, and the hashes that it names."""
         path = self.farm.folder_of(attempt) / ROLLOUT
-        content = path.read_bytes() if path.is_file() else b""
+        content = content_of(path, MAX_ARCHIVE_BYTES)
         if not content or (ROLLOUT in meta.files and meta.files[ROLLOUT].sha256 != digest_of(content)):
-            raise InputError(f"{path}: missing or damaged.")
-        with np.load(BytesIO(content), allow_pickle=False) as arrays:
-            names = {name.decode() for name in _ASSET_NAME.findall(arrays["header"].tobytes())}
-        return content, names
+            raise InputError(f"{path}: missing or damaged. {MENDING}")
+        return content, assets_of(content)
 
     def _asset(self, digest: str) -> bytes:
-        try:
-            return self.farm.asset(digest).read_bytes()
-        except OSError as error:
-            raise InputError(f"{self.farm.asset(digest)}: {error.strerror}.") from error
+        if (content := whole_asset(self.farm, digest)) is None:
+            raise InputError(f"{self.farm.asset(digest)}: missing or damaged. {MENDING}")
+        return content

@@ -1,24 +1,25 @@
 """Worker processes on this machine."""
 
-import contextlib
 import logging
-import os
 import queue
-import subprocess
-import sys
-import tempfile
 import threading
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self
+from typing import Protocol, Self
 
 from rigfarm.errors import InputError, RigfarmError
-from rigfarm.farm.wire import Parcel, receive, send
+from rigfarm.farm.child import Child, sweep
+from rigfarm.farm.wire import Parcel, error_in
 
 log = logging.getLogger(__name__)
 
 MOST_WORKERS = 256
 TRIES = 3
 """How many workers may die over one request before the run stops."""
+LONGER = 4
+"""After a worker has hung, the next is given this many times as long."""
+LIFETIME = 3600
+"""Seconds after which a worker gives way to a new one, so that nothing which a library leaks can pile up."""
 
 _THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -43,42 +44,55 @@ def pool_size(workers: int | None, episodes: int) -> int:
     return min(workers, episodes + 1)
 
 
-class _Worker:
-    """One process. It is a fresh interpreter, so a user's script is not imported again and needs no guard."""
+class Crew(Protocol):
+    """Workers, on this machine or on others."""
+
+    @property
+    def size(self) -> int:
+        """How many requests can be worked on at once. It may change."""
+
+    def submit(self, job: Parcel, request: Parcel) -> Future[Parcel]:
+        """Have a request answered. The future raises `RigfarmError` if the work raised, or kept killing workers.
+
+        A worker that takes more seconds than the `patience` in the request's header counts as dead.
+        """
+
+    def close(self) -> None:
+        """End every worker now. They hold nothing that is worth waiting for."""
+
+
+class _Worker(Child):
+    """One process."""
 
     def __init__(self) -> None:
-        settings = dict.fromkeys(_THREAD_SETTINGS, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        self._scratch = tempfile.TemporaryDirectory(prefix="rigfarm-", ignore_cleanup_errors=True)
-        # In a session of its own it does not hear Ctrl-C; the coordinator ends it.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "rigfarm.farm.worker", self._scratch.name],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | settings,
-            start_new_session=True,
-        )
-        self._briefed = False
+        super().__init__("rigfarm.farm.worker", dict.fromkeys(_THREAD_SETTINGS, "1"))
+        self.hung = False
+        self._briefed: float | None = None
 
-    def ask(self, job: Parcel, request: Parcel) -> Parcel:
-        assert self.process.stdin and self.process.stdout
-        if not self._briefed:
-            send(self.process.stdin, job)
-            self._briefed = True
-        send(self.process.stdin, request)
-        return receive(self.process.stdout)
+    @property
+    def old(self) -> bool:
+        return self._briefed is not None and time.monotonic() - self._briefed > LIFETIME
 
-    def bury(self) -> int:
-        """End the process, free its pipes and temporary files, and return its exit status."""
-        self.process.kill()
-        with contextlib.suppress(BrokenPipeError), self.process:
-            pass
-        status = self.process.wait()
-        self._scratch.cleanup()
-        return status
+    def ask(self, job: Parcel, request: Parcel, patience: float) -> Parcel:
+        alarm = threading.Timer(min(patience, threading.TIMEOUT_MAX), self._give_up)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            if self._briefed is None:
+                self.send(job)
+                self._briefed = time.monotonic()
+            self.send(request)
+            return self.receive()
+        finally:
+            alarm.cancel()
+
+    def _give_up(self) -> None:
+        self.hung = True
+        self.kill()
 
 
 class Pool:
-    """Workers that start importing at once, and are given their job with their first request."""
+    """A `Crew` whose workers start importing at once, and are given their job with their first request."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -89,6 +103,7 @@ class Pool:
         self._threads = ThreadPoolExecutor(size)
         self._replacing = threading.Lock()
         self._closed = False
+        sweep()
 
     def __enter__(self) -> Self:
         return self
@@ -105,15 +120,15 @@ class Pool:
             self._idle.put(slot)
 
     def submit(self, job: Parcel, request: Parcel) -> Future[Parcel]:
-        """Have a request answered. The future raises `RigfarmError` if the work raised, or kept killing workers."""
+        """See `Crew`."""
         return self._threads.submit(self._ask, job, request)
 
     def close(self) -> None:
-        """End every worker now. They hold nothing that is worth waiting for."""
+        """See `Crew`."""
         with self._replacing:
             self._closed = True
             for worker in self._workers:
-                worker.process.kill()
+                worker.kill()
         self._threads.shutdown(cancel_futures=True)
         for worker in self._workers:
             worker.bury()
@@ -121,26 +136,34 @@ class Pool:
     def _ask(self, job: Parcel, request: Parcel) -> Parcel:
         slot = self._idle.get()
         try:
+            if self._workers[slot].old:
+                self._replace(slot)
             answer = self._ask_until_answered(slot, job, request)
         finally:
             self._idle.put(slot)
-        if "error" in answer.header:
-            raise (InputError if answer.header.get("bad_input") else RigfarmError)(answer.header["error"])
+        if error := error_in(answer):
+            raise error
         return answer
 
     def _ask_until_answered(self, slot: int, job: Parcel, request: Parcel) -> Parcel:
+        patience = request.header.get("patience", threading.TIMEOUT_MAX)
         for _ in range(TRIES):
+            worker = self._workers[slot]
             try:
-                return self._workers[slot].ask(job, request)
+                return worker.ask(job, request, patience)
             except (EOFError, OSError):
                 status = self._replace(slot)
-        raise RigfarmError(f"{TRIES} workers died over it, the last with status {status}. Is memory short?")
+            fate = f"gave no answer in {patience:.0f} s" if worker.hung else f"died with status {status}"
+            log.warning("A worker %s, and was replaced.", fate)
+            patience *= LONGER if worker.hung else 1
+        raise RigfarmError(
+            f"{TRIES} workers were lost over it. The last {fate}." + ("" if worker.hung else " Is memory short?")
+        )
 
     def _replace(self, slot: int) -> int:
         with self._replacing:
             if self._closed:
                 raise RigfarmError("the run has ended.")
             status = self._workers[slot].bury()
-            log.warning("A worker died with status %d, and was replaced.", status)
             self._workers[slot] = _Worker()
             return status

@@ -14,7 +14,7 @@ from rigfarm.farm.wire import Parcel
 from rigfarm.model import Data, Failure, Phase
 from rigfarm.verify.pixels import Finding
 
-ROLLOUT = "rollout.npz"
+ROLLOUT, META = "rollout.npz", "meta.json"
 _ASSET = "assets/"
 
 Checkpoint = Literal["execute", "judge", "audit", "render", "verify", "review"]
@@ -80,6 +80,11 @@ class Fingerprint(Data):
     sha256: str
     size: int
 
+    @classmethod
+    def of(cls, content: bytes) -> Self:
+        """That of these bytes."""
+        return cls(sha256=digest_of(content), size=len(content))
+
 
 class Meta(Data):
     """An episode's `meta.json`."""
@@ -100,6 +105,8 @@ class Meta(Data):
     """Each answer of the reviewer."""
     files: Mapping[str, Fingerprint] = {}
     """The other files of its folder."""
+    seal: str | None = None
+    """A hash of the rest, but for `attempt`, which has its copy in `attempts.jsonl`."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,12 @@ class Outcome:
 def digest_of(content: bytes) -> str:
     """The hash in a `Fingerprint`."""
     return hashlib.sha256(content).hexdigest()
+
+
+def seal_of(meta: Mapping[str, Any]) -> str:
+    """The `seal` of a `meta.json` with this content."""
+    sealed = {key: value for key, value in meta.items() if key not in ("attempt", "seal")}
+    return digest_of(json.dumps(sealed, sort_keys=True).encode())
 
 
 @contextmanager

@@ -29,7 +29,7 @@ class Schedule:
         """Episodes that are still to be written."""
         self._next_index = first_index
         self._stop_index = stop_index
-        self._workers = workers
+        self.workers = workers
         self._open: dict[int, State] = {}
 
     @property
@@ -42,9 +42,9 @@ class Schedule:
         alive = [index for index, state in self._open.items() if state is not State.FAILED]
         # These are among the first n admitted if they pass, whatever becomes of the others.
         due = [index for index in alive[: self.wanted] if self._open[index] is State.ACCEPTED]
-        room = len(self._open) < _OPEN_PER_WORKER * self._workers and self._next_index < self._stop_index
+        room = len(self._open) < _OPEN_PER_WORKER * self.workers and self._next_index < self._stop_index
         # Physics runs a little ahead of filming, so that a late reject does not leave one worker to finish alone.
-        if room and len(alive) < self.wanted and len(due) < self._workers:
+        if room and len(alive) < self.wanted and len(due) < self.workers:
             return self._simulate()
         if due:
             self._open[due[0]] = State.FILMING

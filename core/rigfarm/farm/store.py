@@ -1,21 +1,23 @@
 """A farm's folder: anyone may read it, and one run at a time writes it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
-from rigfarm.errors import InputError
+from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm import folders
 from rigfarm.farm.ledger import Ledger
 from rigfarm.farm.manifest import Manifest
-from rigfarm.farm.records import Attempt, Fingerprint, Meta, Outcome, digest_of, json_by_lines
+from rigfarm.farm.records import META, Attempt, Fingerprint, Meta, Outcome, json_by_lines, seal_of
+from rigfarm.model import read_bytes, read_json, validate
+from rigfarm.model.archives import MAX_ARCHIVE_BYTES
 
 MANIFEST = "farm.json"
+MOST_META_BYTES = 16 << 20
 
 
 class Farm:
@@ -57,17 +59,17 @@ class Farm:
         """The file of a mesh or an image."""
         return self.root / "assets" / f"{digest}.npz"
 
+    def read_asset(self, digest: str) -> bytes:
+        """That file's content."""
+        return read_bytes(self.asset(digest), MAX_ARCHIVE_BYTES)
+
     def meta(self, index: int) -> Meta:
         """An episode's `meta.json`."""
         return self.meta_in(self.episode(index))
 
     def meta_in(self, folder: Path) -> Meta:
         """That of an episode or of a reject."""
-        path = folder / "meta.json"
-        try:
-            return Meta.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError) as error:
-            raise InputError(f"{path}: missing or damaged.") from error
+        return validate(Meta, read_json(folder / META, MOST_META_BYTES), folder / META)
 
 
 class FarmWriter(Farm):
@@ -76,10 +78,9 @@ class FarmWriter(Farm):
     def __init__(self, root: Path, manifest: Manifest, assets: Mapping[str, bytes]) -> None:
         super().__init__(root)
         self.tally = self.ledger.tally()
-        self._require_episodes()
         if not (root / MANIFEST).exists():
             self.write(root / MANIFEST, json_by_lines(manifest).encode())
-        self._keep(assets)
+        self.keep(assets)
         self.ledger.mend()
         self._adopt_episode()
 
@@ -94,36 +95,44 @@ class FarmWriter(Farm):
         if record.passed:
             record = record.but(episode=self.tally.admitted)
         if outcome.files:
-            prints = {name: Fingerprint(sha256=digest_of(each), size=len(each)) for name, each in outcome.files.items()}
-            meta = json_by_lines(outcome.meta.but(attempt=record, files=prints)).encode()
-            self._keep(outcome.assets)
-            with folders.replacing(self.folder_of(record), self.root) as new:
-                new.mkdir()
-                for name, content in {**outcome.files, "meta.json": meta}.items():
-                    (new / name).write_bytes(content)
+            self.fill(record, outcome)
         self.ledger.append(record)
         self.tally.add(record)
 
-    def _keep(self, assets: Mapping[str, bytes]) -> None:
-        for digest, content in assets.items():
-            if not self.asset(digest).exists():
-                self.write(self.asset(digest), content)
+    def fill(self, record: Attempt, outcome: Outcome) -> None:
+        """Write the folder of an attempt, in place of any that is there."""
+        prints = {name: Fingerprint.of(content) for name, content in outcome.files.items()}
+        meta = outcome.meta.but(attempt=record, files=prints)
+        meta = meta.but(seal=seal_of(meta.model_dump(mode="json")))
+        self.keep(outcome.assets)
+        with folders.replacing(self.folder_of(record), self.root) as new:
+            new.mkdir()
+            for name, content in {**outcome.files, META: json_by_lines(meta).encode()}.items():
+                (new / name).write_bytes(content)
 
-    def _require_episodes(self) -> None:
-        for attempt in self.ledger:
-            if attempt.episode is not None and not self.episode(attempt.episode).is_dir():
-                raise InputError(
-                    f"{self.episode(attempt.episode)}: missing. To make it again, delete line {attempt.index + 1} of "
-                    f"{self.ledger.path.name} and the lines after it, and repeat the command."
-                )
+    def keep(self, assets: Mapping[str, bytes]) -> None:
+        """Write the assets that are missing or damaged."""
+        for digest, content in assets.items():
+            if content_of(self.asset(digest), len(content)) != content:
+                self.write(self.asset(digest), content)
 
     def _adopt_episode(self) -> None:
         """Write the line of an episode that was in place when the last run was killed."""
-        if self.episode(self.tally.admitted).is_dir():
+        try:
             record = self.meta(self.tally.admitted).attempt
-            if record.index == self.tally.attempts:
-                self.ledger.append(record)
-                self.tally.add(record)
+        except InputError:
+            return
+        if (record.index, record.episode) == (self.tally.attempts, self.tally.admitted):
+            self.ledger.append(record)
+            self.tally.add(record)
+
+
+def content_of(path: Path, most: int) -> bytes | None:
+    """A file's bytes; None if it is no file, cannot be read or has more than `most`."""
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= most else None
+    except OSError:
+        return None
 
 
 @contextmanager
@@ -148,14 +157,24 @@ def claim(
         # Another run may have begun a farm here between the look and the lock.
         _require_ours(root, manifest)
         yield FarmWriter(root, manifest, assets)
+    except OSError as error:
+        if error.errno not in folders.NO_ROOM:
+            raise
+        way_out = "Finished episodes are kept. Make room, and the same command resumes."
+        raise RigfarmError(f"{root}: {error.strerror}. {way_out}") from error
     finally:
         lock.release()
 
 
 def _require_ours(root: Path, manifest: Manifest) -> None:
     if not (root / MANIFEST).exists():
-        folders.require_empty(root)
-    elif differences := Farm(root).manifest.differences(manifest):
+        return folders.require_empty(root)
+    farm = Farm(root)
+    if differences := farm.manifest.differences(manifest):
+        # A field that a later release has added, with a default, changes the hashes and not the job.
+        with suppress(InputError, ValueError):
+            differences = Manifest.of(farm.manifest.job(farm.read_asset)).differences(manifest)
+    if differences:
         raise InputError(
             f"--out: {root} holds a farm made with other options: {'; '.join(differences)}. "
             "Repeat its options to resume it, or give another folder."

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from zipfile import BadZipFile
 
 from rigfarm.errors import InputError
+from rigfarm.farm.damage import Condition, Survey, is_other_video
 from rigfarm.farm.filming import findings_of, photographs_in
-from rigfarm.farm.records import ROLLOUT, Meta, digest_of
+from rigfarm.farm.records import Attempt, Meta
 from rigfarm.farm.results import EpisodeVerdict
-from rigfarm.farm.store import Farm
+from rigfarm.farm.store import Farm, content_of
 from rigfarm.model import Array, Camera, Failure, Image, Rollout, unpack
 from rigfarm.optics import Appearance
 from rigfarm.protocols import Respondent
@@ -20,31 +20,38 @@ from rigfarm.verify.review import review
 MOST_VIDEO_BYTES = 2 << 30
 
 
-def chosen(farm: Farm, episode: int | None, videos: Path | None) -> Sequence[int]:
-    """The episodes to check. Raises `InputError` for options that name none."""
-    admitted = range(farm.ledger.tally().admitted)
+def chosen(farm: Farm, episode: int | None, videos: Path | None) -> Sequence[Attempt]:
+    """The lines of the episodes to check. Raises `InputError` for options that name none."""
+    admitted = [attempt for attempt in farm.ledger if attempt.passed]
     choices = f"Choices: 0 to {len(admitted) - 1}."
     if not admitted:
         raise InputError(f"{farm.root}: it has no episodes yet.")
-    if episode is not None and episode not in admitted:
+    if episode is not None and not 0 <= episode < len(admitted):
         raise InputError(f"--episode: {farm.root} has no episode {episode}. {choices}")
     if videos and not (videos.is_dir() and any(videos.glob("*.mp4"))):
         raise InputError(f"--videos: {videos} is not a folder that holds a <camera>.mp4 for each camera.")
     if videos and episode is None and len(admitted) > 1:
         raise InputError(f"--videos holds one episode, so --episode must say which. {choices}")
-    return admitted if episode is None else [episode]
+    return admitted if episode is None else [admitted[episode]]
 
 
-def verify_episode(farm: Farm, index: int, videos: Path | None, reviewer: Respondent | None) -> EpisodeVerdict:
+def verify_episode(
+    survey: Survey, attempt: Attempt, videos: Path | None, reviewer: Respondent | None
+) -> EpisodeVerdict:
     """The verdict on an episode's own videos, or on those in another folder."""
+    assert attempt.episode is not None
+    index = attempt.episode
+    problems, notes = _damage(survey.of(attempt), own_videos=videos is None)
+    if problems:
+        return _verdict(index, "fail", problems)
     try:
-        episode = _Episode(farm, index)
+        episode = _Episode(survey.farm, index)
     except InputError as error:
         return _verdict(index, "fail", [Failure(cause="damaged", detail=str(error))])
     if not (videos or episode.meta.videos):
         detail = "Its rollout is whole, but it has no videos. `rigfarm render` draws them."
         return _verdict(index, "abstain", [Failure(cause="no_videos", detail=detail)])
-    files, problems, notes = episode.read_videos(videos)
+    files, problems = episode.read_videos(videos)
     if problems:
         return _verdict(index, "fail", problems)
     inspection, cameras = episode.inspect(files, videos is not None)
@@ -52,6 +59,21 @@ def verify_episode(farm: Farm, index: int, videos: Path | None, reviewer: Respon
         return _verdict(index, inspection.verdict, inspection.failures, inspection.findings, notes)
     result = review(reviewer, episode.rollout, cameras, files, dict(episode.plates))
     return _verdict(index, result.verdict, result.failures, findings_of(result), notes)
+
+
+def _damage(condition: Condition, own_videos: bool) -> tuple[list[Failure], list[str]]:
+    """The faults of the files that are needed, and which videos have been replaced by others."""
+    problems, notes = [], []
+    for path, fault in condition.faults.items():
+        is_video = path.suffix == ".mp4"
+        if is_video and not own_videos:
+            continue
+        if is_video and condition.meta and is_other_video(path, condition.meta.files[path.name]):
+            notes.append(f"{path} has been replaced since it was admitted, and was judged as it is now.")
+        else:
+            cause = "no_file" if is_video and not path.exists() else "damaged"
+            problems.append(Failure(cause=cause, detail=f"{path}: {fault}."))
+    return problems, notes
 
 
 def _verdict(
@@ -72,40 +94,31 @@ class _Episode:
     def __init__(self, farm: Farm, index: int) -> None:
         self._folder, self.meta = farm.episode(index), farm.meta(index)
         self.rollout = Rollout.load(self._folder)
-        known = self.meta.files.get(ROLLOUT)
-        if known and known.sha256 != digest_of((self._folder / ROLLOUT).read_bytes()):
-            raise InputError(f"{self._folder / ROLLOUT}: it is not the file that was admitted.")
         try:
             self._appearance = appearance_in(farm, self.meta)
             real = (farm.manifest.scene or {}).get("cameras", {})
             self.plates: list[tuple[str, Array]] = [
-                (name, Image.from_bytes(farm.asset(real[name]["plate"]).read_bytes()).pixels)
+                (name, Image.from_bytes(farm.read_asset(real[name]["plate"])).pixels)
                 for name, camera in self.rollout.model.rig.cameras.items()
                 if camera.fixed and real.get(name, {}).get("plate")
             ]
-        except (OSError, ValueError, EOFError, BadZipFile) as error:
+        except ValueError as error:
             raise InputError(f"{self._folder}: its appearance cannot be read: {error}") from error
 
     @property
     def _cameras(self) -> Mapping[str, Camera]:
         return self._appearance.cameras if self._appearance else self.rollout.model.rig.cameras
 
-    def read_videos(self, elsewhere: Path | None) -> tuple[dict[str, bytes], list[Failure], list[str]]:
-        """The files by camera, why any cannot be used, and which of the farm's own have been replaced."""
-        files, problems, notes = {}, [], []
+    def read_videos(self, elsewhere: Path | None) -> tuple[dict[str, bytes], list[Failure]]:
+        """The files by camera, and why any cannot be used."""
+        files, problems = {}, []
         for name in self._cameras:
             path = (elsewhere or self._folder) / f"{name}.mp4"
-            if not path.is_file() or path.stat().st_size > MOST_VIDEO_BYTES:
+            if (content := content_of(path, MOST_VIDEO_BYTES)) is None:
                 problems.append(Failure(cause="no_file", detail=f"{path}: missing, or over 2 GiB."))
-                continue
-            files[name], known = path.read_bytes(), None if elsewhere else self.meta.files.get(path.name)
-            if known is None or known.sha256 == digest_of(files[name]):
-                continue
-            # Encoding anew all but never gives the same length.
-            if known.size == len(files[name]):
-                problems.append(Failure(cause="damaged", detail=f"{path}: some of its bytes have changed."))
-            notes.append(f"{path} has been replaced since it was admitted, and was judged as it is now.")
-        return files, problems, notes
+            else:
+                files[name] = content
+        return files, problems
 
     def inspect(self, files: Mapping[str, bytes], foreign: bool) -> tuple[Inspection, Mapping[str, Camera]]:
         """With the cameras that were held to. Foreign videos may be without the look's offsets, and show the plates."""
@@ -124,4 +137,4 @@ def appearance_in(farm: Farm, meta: Meta) -> Appearance | None:
     """What was drawn for one of a farm's episodes."""
     if meta.appearance is None:
         return None
-    return unpack(Appearance, json.dumps(meta.appearance), lambda digest: farm.asset(digest).read_bytes())
+    return unpack(Appearance, json.dumps(meta.appearance), farm.read_asset)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
+from rigfarm.errors import InputError, RigfarmError
+
 _SIZE_BYTES = 8
 
 
@@ -14,6 +16,18 @@ class Parcel:
 
     header: Mapping[str, Any]
     files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def refusal(error: RigfarmError) -> Parcel:
+    """The answer of work that raised."""
+    return Parcel({"error": str(error), "bad_input": isinstance(error, InputError)})
+
+
+def error_in(answer: Parcel) -> RigfarmError | None:
+    """The inverse of `refusal`, and None for any other answer."""
+    if "error" not in answer.header:
+        return None
+    return (InputError if answer.header["bad_input"] else RigfarmError)(answer.header["error"])
 
 
 def send(pipe: IO[bytes], parcel: Parcel) -> None:

@@ -3,23 +3,19 @@
 import logging
 import os
 import queue
-import shutil
-import sys
 import tempfile
-import threading
 import traceback
-from typing import IO, NoReturn
 
-from rigfarm.errors import InputError, RigfarmError
-from rigfarm.farm.wire import Parcel, receive, send
+from rigfarm.errors import RigfarmError
+from rigfarm.farm.child import Parent
+from rigfarm.farm.folders import NO_ROOM
+from rigfarm.farm.wire import Parcel, refusal
 
 
-def main(scratch: str) -> None:
-    """Take the job, and then work on it until the coordinator goes. Temporary files go in the folder `scratch`."""
-    tempfile.tempdir = scratch
-    inlet, outlet = _private_pipes()
+def main() -> None:
+    """Take the job, and then work on it until the coordinator goes."""
     requests: queue.SimpleQueue[Parcel] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(inlet, requests, scratch), daemon=True).start()
+    parent = Parent(requests.put)
     # The coordinator has named any broken plugin already.
     logging.getLogger("rigfarm.registry").setLevel(logging.ERROR)
 
@@ -31,37 +27,19 @@ def main(scratch: str) -> None:
         request = requests.get()
         try:
             answer = stages.serve(request)
-        except RigfarmError as error:
-            answer = Parcel({"error": str(error), "bad_input": isinstance(error, InputError)})
-        except Exception:
-            answer = Parcel({"error": traceback.format_exc().rstrip()})
-        try:
-            send(outlet, answer)
-        except BrokenPipeError:
-            _leave(scratch)
+        except Exception as error:
+            answer = refusal(_readable(error))
+        parent.send(answer)
 
 
-def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Move the pipes off the standard streams, which experts and C libraries feel free to use."""
-    inlet, outlet = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return inlet, outlet
-
-
-def _listen(inlet: IO[bytes], requests: queue.SimpleQueue[Parcel], scratch: str) -> None:
-    """Keep reading while the main thread works, so that a killed coordinator is noticed at once."""
-    try:
-        while True:
-            requests.put(receive(inlet))
-    finally:
-        _leave(scratch)
-
-
-def _leave(scratch: str) -> NoReturn:
-    shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)
+def _readable(error: Exception) -> RigfarmError:
+    if isinstance(error, RigfarmError):
+        return error
+    if (number := getattr(error, "errno", None)) in NO_ROOM:
+        where = getattr(error, "filename", None) or tempfile.gettempdir()
+        return RigfarmError(f"{where}: {os.strerror(number)}. Make room, or set TMPDIR or RIGFARM_CACHE elsewhere.")
+    return RigfarmError(traceback.format_exc().rstrip())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()
