@@ -1,6 +1,6 @@
 """What plugins hand over: ordinary objects with these members. Heavy imports belong inside the methods."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,6 +100,17 @@ class Renderer(Protocol):
 
     def render(self, rollout: Rollout, appearance: Appearance) -> Iterator[Mapping[str, Picture]]:
         """For each of `rollout.steps`, a picture from each of `appearance.cameras`, valid until the next is asked."""
+
+
+@runtime_checkable
+class Live(Protocol):
+    """A renderer that keeps its scene while an environment's episode unfolds. Any other builds it for each image."""
+
+    def follow(self, moments: Iterable[Rollout], appearance: Appearance) -> Generator[Mapping[str, Picture]]:
+        """What `render` gives for each moment, which is a rollout of one step. All have one model, with no morphs.
+
+        A moment does not exist until the pictures of the one before have been taken.
+        """
 
 
 @runtime_checkable

@@ -11,7 +11,11 @@ from gymnasium.utils.env_checker import check_env
 
 from rigfarm import api
 from rigfarm.envs import dm_control
+from rigfarm.envs.cameras import Cameras
 from rigfarm.errors import InputError, RigfarmError
+from rigfarm.model import Rollout
+from rigfarm.optics import draw_appearance, parse_look
+from rigfarm.simulate import Clock
 
 ID, STATE = "rigfarm.envs.gymnasium:Rigfarm-v0", "observation.state"
 BLIND = {"task": "place-block", "rig": "piper-dual", "renderer": "none"}
@@ -137,3 +141,23 @@ def test_bad_options_name_the_choices(farm):
 def test_each_episode_tells_its_own_instruction():
     environment = gymnasium.make(ID, **BLIND)
     assert len({environment.reset(seed=seed)[1]["task"] for seed in range(8)}) > 1
+
+
+@pytest.mark.parametrize("name", ["raster", "mujoco"])
+def test_a_kept_scene_shows_what_a_new_one_would(registry, farm, name):
+    renderer = registry.renderers[name]
+    if unmet := [need.detail for need in getattr(renderer, "needs", list)() if not need.met]:
+        pytest.skip(unmet[0])
+    rollout = Rollout.load(farm / "episodes" / "000000")
+    clock = Clock(rollout.model, registry.simulators["mujoco"])
+    appearance = draw_appearance(parse_look("plain", None), rollout.model, None, seed=0)
+    kept = Cameras(renderer, rollout.model, appearance)
+    first = kept.draw(clock.observation)
+    for action in rollout.action[:70]:
+        clock.step(action)
+    new = Cameras(renderer, rollout.model, appearance)
+    now, expected = kept.draw(clock.observation), new.draw(clock.observation)
+    kept.close()
+    new.close()
+    assert all(np.array_equal(now[camera], expected[camera]) for camera in expected)
+    assert not np.array_equal(now["cam_high"], first["cam_high"])

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from renderers.benches import bench, camera, lit_from, pixel_of, styled, thing
-from rigfarm.envs.cameras import draw
+from rigfarm.envs.cameras import Cameras
 from rigfarm.model import (
     CONTACT,
     Box,
@@ -151,7 +151,7 @@ def test_an_environment_shows_the_display_that_the_episode_does(piper_dual):
     ]
     assert rollout.signals["scale"][-1] == 150
     for step, (rgb, _, _) in enumerate(film(rollout, look)):
-        assert np.array_equal(draw(Raster(), rollout.model, look, seen[step], seen[:step])["cam"], rgb)
+        assert np.array_equal(Cameras(Raster(), rollout.model, look).draw(seen[step], seen[:step])["cam"], rgb)
 
 
 def sponge(name, xyz):

@@ -9,12 +9,12 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigfarm.envs.cameras import draw
+from rigfarm.envs.cameras import Cameras
 from rigfarm.envs.ranges import ranges_of
 from rigfarm.envs.setting import Options, job_of
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.model import Array, Failure, Observation, Rollout, Trace, attempt_seed
-from rigfarm.optics import Appearance, draw_appearance, parse_look
+from rigfarm.optics import draw_appearance, parse_look
 from rigfarm.registry import Registry
 from rigfarm.simulate import Clock, require
 from rigfarm.simulate.clock import HOLD_SECONDS
@@ -84,7 +84,8 @@ class Trials:
         else:
             raise InputError("Give `attempt` or `episode`, not both.")
         model = self._job.model(own_seed)
-        self._episode, self.verdict = _Episode(own_seed, Clock(model, self._simulator)), None
+        self.close()
+        self._episode = _Episode(own_seed, Clock(model, self._simulator))
         self.instruction = model.instruction
         return own_seed
 
@@ -133,16 +134,19 @@ class Trials:
         return np.hstack([np.pad(pixels, ((0, height - len(pixels)), (0, 0), (0, 0))) for pixels in pictures])
 
     def close(self) -> None:
-        """Let go of the simulation."""
+        """Let go of the simulation and of the renderer's scene."""
+        if self._episode and self._episode.cameras:
+            self._episode.cameras.close()
         self._episode = self.verdict = None
 
     def _pictures(self, step: int) -> dict[str, Array]:
         episode = self._begun()
         if step != episode.drawn:
-            model, renderer = episode.clock.model, self._renderer()
-            episode.appearance = episode.appearance or draw_appearance(self._look, model, self._job.scene, episode.seed)
-            episode.drawn = step
-            episode.pictures = draw(renderer, model, episode.appearance, episode.seen[step], episode.seen[:step])
+            if episode.cameras is None:
+                model = episode.clock.model
+                appearance = draw_appearance(self._look, model, self._job.scene, episode.seed)
+                episode.cameras = Cameras(self._renderer(), model, appearance)
+            episode.pictures, episode.drawn = episode.cameras.draw(episode.seen[step], episode.seen[:step]), step
         return episode.pictures
 
     def _checked(self, action: ArrayLike) -> Array:
@@ -189,7 +193,7 @@ class _Episode:
     def __init__(self, seed: int, clock: Clock) -> None:
         self.seed, self.clock = seed, clock
         self.seen: list[Observation] = [clock.observation]
-        self.appearance: Appearance | None = None
+        self.cameras: Cameras | None = None
         self.drawn = -1
         self.pictures: dict[str, Array] = {}
 

@@ -51,11 +51,16 @@ class Props:
     """
 
     def __init__(self, rollout: Rollout, appearance: Appearance, detail: float, room: bool = True) -> None:
-        self.rollout, self.appearance, self.table = rollout, appearance, rollout.model.rig.table
+        self.appearance, self.table = appearance, rollout.model.rig.table
         self.table_link = len(rollout.model.rig.links)
+        self.take_poses(rollout)
+        self.all = [*self._model(rollout, detail), *self._scenery(room)]
+
+    def take_poses(self, rollout: Rollout) -> None:
+        """Move as in a rollout of the same model. Morphs stay those of the first."""
+        self.rollout = rollout
         self.world_from_link = matrices(rollout.trace.link_poses[: rollout.steps])
         """Steps x links x 4 x 4."""
-        self.all = [*self._model(rollout, detail), *self._scenery(room)]
 
     def _model(self, rollout: Rollout, detail: float) -> Iterator[Prop]:
         for index, link in enumerate(rigid_links(rollout.model)):

@@ -1,7 +1,7 @@
 """MuJoCo's own OpenGL renderer. It is given triangles and poses, so it draws any simulator's rollouts."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
 from pydantic import Field
@@ -33,18 +33,28 @@ class MuJoCoRenderer:
 
     def render(self, rollout: Rollout, appearance: Appearance) -> Iterator[Mapping[str, Picture]]:
         """For each step, a picture from each camera, valid until the next is asked."""
+        return self.follow([rollout], appearance)
+
+    def follow(self, moments: Iterable[Rollout], appearance: Appearance) -> Generator[Mapping[str, Picture]]:
+        """The same for one rollout after another, of a model that OpenGL is given once."""
         from rigfarm_renderers.common.props import Props
         from rigfarm_renderers.mujoco.stage import Stage
         from rigfarm_renderers.mujoco.view import View
 
-        props = Props(rollout, appearance, self.settings.detail)
-        with closing(Stage(props, self.settings.samples, self.settings.shadow_size)) as stage:
-            views = {name: View(stage, name) for name in appearance.cameras}
-            for step in range(rollout.steps):
-                stage.pose(step)
-                for view in views.values():
-                    view.draw(step)
-                yield views
+        stage, settings = None, self.settings
+        with ExitStack() as stack:
+            for rollout in moments:
+                if stage is None:
+                    props = Props(rollout, appearance, settings.detail)
+                    stage = stack.enter_context(closing(Stage(props, settings.samples, settings.shadow_size)))
+                else:
+                    stage.take_poses(rollout)
+                views = {name: View(stage, name) for name in appearance.cameras}
+                for step in range(rollout.steps):
+                    stage.pose(step)
+                    for view in views.values():
+                        view.draw(step)
+                    yield views
 
     def contract(self, settings: Mapping[str, str], commission: Commission) -> Mapping[str, bytes]:
         """The settings as a file. A machine without OpenGL is told so here, before any physics."""

@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from rigfarm.model import Array, Camera, Floats
+from rigfarm.model import Array, Camera, Floats, Rollout
 from rigfarm.optics import Lens
 from rigfarm_renderers.common.props import Props
 from rigfarm_renderers.mujoco.lamps import Lamp
@@ -63,6 +63,12 @@ class Stage:
         with self._opengl.as_current():
             self._context.free()
         self._opengl.free()
+
+    def take_poses(self, rollout: Rollout) -> None:
+        """Move as in another rollout of the same model, with the shadow map round that one."""
+        self.props.take_poses(rollout)
+        self._centre, radius = self.props.reach()
+        self._context.shadowClip = min(radius, WIDEST_SHADOW)
 
     def pose(self, step: int) -> None:
         """Move everything to a step. Steps come in order, from the first."""

@@ -55,9 +55,7 @@ class Stage:
         self.owners = self.shapes.packets.links
         """The link of each part."""
         self.casters = np.where(self.owners >= FIRST_LINK, DRAWN, SKIPPED).astype(np.uint8)
-        self.poses = self._poses()
-        self.moved = changes(self.poses)[:, self.owners]
-        """Steps x parts: whether it has moved or changed shape since the step before."""
+        self.take_poses(rollout)
         hollow = {triangulate(each.geometry) for item in model.objects for link in item.links for each in link.visuals}
         self._corners = np.concatenate(
             [
@@ -83,8 +81,15 @@ class Stage:
         self._records = 16 * int((spans[..., 1] - spans[..., 0]).max(axis=1).sum())
         self._records += sum(len(morph.pattern.faces) for morph in self.morphs)
         self._planes, self._ready = np.empty((self._records, 7, 3), np.float32), np.zeros(self._records, np.uint8)
-        self._turned, self._rotations = -1, np.zeros((len(visuals), 3, 3), np.float32)
+        self._rotations = np.zeros((len(visuals), 3, 3), np.float32)
         self._tiles: dict[tuple[int, int], Tiles] = {}
+
+    def take_poses(self, rollout: Rollout) -> None:
+        """Move as in a rollout of the same model. Morphs stay those of the first."""
+        self.rollout, self._turned = rollout, -1
+        self.poses = self._poses()
+        self.moved = changes(self.poses)[:, self.owners]
+        """Steps x parts: whether it has moved or changed shape since the step before."""
 
     def _poses(self) -> Floats:
         moving = self._table_from_world @ matrices(self.rollout.trace.link_poses[: self.rollout.steps])
