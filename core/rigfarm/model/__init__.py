@@ -53,6 +53,7 @@ from rigfarm.model.links import (
     rigid_bodies,
     subtree,
 )
+from rigfarm.model.mesh_limits import check_triangles, least_triangles, texture_of
 from rigfarm.model.meshing import half_spaces, hull_mesh, lathe, triangulate, vertices_of
 from rigfarm.model.mounting import renamed
 from rigfarm.model.provenance import Provenance
@@ -195,6 +196,7 @@ __all__ = [
     "are_rigid",
     "attempt_seed",
     "cache_folder",
+    "check_triangles",
     "decode",
     "fault_of",
     "fingers_of",
@@ -207,6 +209,7 @@ __all__ = [
     "joint_position",
     "joints_of",
     "lathe",
+    "least_triangles",
     "look_at",
     "matrices",
     "merge_contacts",
@@ -224,6 +227,7 @@ __all__ = [
     "rigid_bodies",
     "rotation_about",
     "subtree",
+    "texture_of",
     "tracked_hand",
     "tracking_notices",
     "transform",

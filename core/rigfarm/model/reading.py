@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import reprlib
 import typing
 from collections.abc import Sequence
 from functools import partial
@@ -12,6 +13,8 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from yaml.parser import ParserError
+from yaml.scanner import ScannerError
 
 from rigfarm.errors import InputError, suggest
 
@@ -23,6 +26,8 @@ MAX_YAML_NODES = 100_000
 MAX_DIGITS = 400
 MAX_JSON_DEPTH = 64
 MAX_JSON_VALUES = 4_000_000
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 80
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -115,13 +120,28 @@ def parse_yaml(text: str, path: Path | str) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path}: more than {MAX_YAML_DEPTH} levels deep or {MAX_YAML_NODES} values long.") from None
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{path}: {line}{error.problem}.") from error
+        raise InputError(f"{path}: {_yaml_fault(text, error)}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: not YAML: {str(error).splitlines()[0]}.") from error
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of `key: value`.")
     return content
+
+
+def _yaml_fault(text: str, error: yaml.MarkedYAMLError) -> str:
+    """YAML often stumbles a line or more after the cause, and speaks of its own grammar."""
+    if error.problem_mark is None:
+        return f"{error.problem}."
+    last = error.problem_mark.line + 1
+    lines = [(n, line) for n, line in enumerate(text.split("\n")[:last], 1) if not re.match(r"\s*(#|%|---|$)", line)]
+    for n, line in lines if isinstance(error, ScannerError | ParserError) else ():
+        if re.match(r" *\u00a0|[^#]*?:\u00a0", line):
+            return f"line {n}: a no-break space, as web pages have. Type an ordinary one."
+        if n == last and re.match(r" *\t", line):
+            return f"line {n}: indented with a tab. Use spaces."
+        if line.startswith("```") or (n == lines[0][0] < last and not re.search(r":(\s|$)|^\s*[-{[]", line)):
+            return f"line {n}: {line.strip()!r:.60} is no `key: value`. Remove it, or begin it with #."
+    return f"line {last}: {error.problem}."
 
 
 def read_json(path: Path, max_bytes: int) -> Any:
@@ -144,11 +164,22 @@ def parse_json(text: str, where: Path | str) -> Any:
         raise RecursionError
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}: " if "\n" in text else ""
-        raise InputError(f"{where}: {line}not JSON: {error.msg} at character {error.colno}.") from error
+        raise InputError(f"{where}: {line}not JSON: {_json_fault(error)}.") from error
     except RecursionError:
         raise InputError(f"{where}: more than {MAX_JSON_DEPTH} levels deep.") from None
     except ValueError:
         raise InputError(f"{where}: it holds a number of thousands of digits.") from None
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    before, found = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 30].partition("\n")[0]
+    if not found.strip() and not error.doc[error.pos :].strip():
+        return "it is cut off" if before else "it is empty"
+    if before.endswith(",") and found[:1] in ("]", "}"):
+        return f"a comma stands before {found[0]}"
+    if not before or found.startswith(("//", "/*", "#")):
+        return f"{found!r} is no value, and JSON has no titles or comments"
+    return f"{error.msg.removesuffix(' at')} at character {error.colno}, where it says {found!r}"
 
 
 def without_repeats(where: Path | str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -171,6 +202,8 @@ def validate(kind: type[M], content: Any, origin: Path | str) -> M:
 
 def fault_in(kind: type[BaseModel], error: ValidationError) -> str:
     """The one finding of a validation that is the cause of the others, as the end of a message."""
+    if error.error_count() > MAX_YAML_NODES:
+        return f"{error.error_count():,} of its values are wrong. Is it the right file?"
     findings = error.errors(include_url=False)
     for each in findings:
         if each["loc"][-1:] == ("version",) and each["type"] == "literal_error" and _is_later(each):
@@ -199,9 +232,13 @@ def _explain(kind: type[BaseModel], error: ErrorDetails) -> str:
             return f'no {context["discriminator"].strip(chr(39))} "{context["tag"]}". {suggest(context["tag"], tags)}'
         case "value_error":
             return f"{str(context['error']).rstrip('.')}."
+        case "literal_error" if str(error["input"]) == context["expected"]:
+            return f"write {context['expected']} without quotes."
+        case "float_parsing" | "int_parsing" if set(str(error["input"])) & set(";,"):
+            return f"{error['input']!r:.80} is no number. Write decimal points, and commas in a list: [0.5, 1]."
         case "string_pattern_mismatch":
             return f"{error['input']!r:.80} is no name: use up to 64 letters, digits, spaces, _, - and dots."
-    return f"{error['msg'][0].lower()}{error['msg'][1:]} (got {error['input']!r:.80})."
+    return f"{error['msg'][0].lower()}{error['msg'][1:]} (got {_SHORT.repr(error['input']):.80})."
 
 
 def _models_in(annotation: Any) -> list[type[BaseModel]]:

@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 from pydantic import ValidationError
 
 from rigfarm.errors import InputError
-from rigfarm.model import Data, Humanoid, Robot, cache_folder
+from rigfarm.model import Data, Humanoid, Robot, cache_folder, read_bytes
 from rigfarm_robots import store
 from rigfarm_robots.description import Description
-from rigfarm_robots.reading.files import Files, Lookup, read_bytes
-from rigfarm_robots.reading.xml_file import read_xml, root_tag
+from rigfarm_robots.reading.files import Files, Lookup
+from rigfarm_robots.reading.xml_file import MAX_BYTES, read_xml, root_tag
 
 
 class _Import(Data):
@@ -48,7 +48,8 @@ class _XmlFormat:
             raise InputError(f"{path}: {error.title} {fault['loc'][0]}: {fault['msg'].lower()}.") from error
 
     def _cached(self, path: Path) -> Robot | Humanoid:
-        key = hashlib.sha256(_method() + path.name.encode(errors="replace") + read_bytes(path)).hexdigest()[:32]
+        content = read_bytes(path, MAX_BYTES)
+        key = hashlib.sha256(_method() + path.name.encode(errors="replace") + content).hexdigest()[:32]
         entry = cache_folder() / "robots" / f"{key}.zip"
         if (stored := store.load(entry, _Import)) and Files(path).agree_with(stored.lookups):
             return stored.robot

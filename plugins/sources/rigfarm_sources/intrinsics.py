@@ -71,7 +71,7 @@ def _numbers(path: Path, keys: Mapping[str, Any], names: Sequence[str]) -> list[
     try:
         numbers = [float(cell) for row in rows[:16] for cell in (row[:16] if isinstance(row, list) else [row])]
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{path}: {name}: expected numbers, with decimal points.") from None
+        raise InputError(f"{path}: {name}: expected numbers, with decimal points and commas between.") from None
     if not np.isfinite(numbers).all():
         raise InputError(f"{path}: {name}: holds a number that is not finite.")
     return numbers

@@ -21,7 +21,7 @@ ONE_COMMA_NUMBER = re.compile(COMMA_NUMBER)
 SPACED_COMMA_NUMBERS = re.compile(rf"{COMMA_NUMBER}( +{COMMA_NUMBER})+")
 TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\ufeff": None, "\u200b": None, "\x1a": None})
 # A spreadsheet's error, such as #N/A or #DIV/0!, begins a row and no comment.
-COMMENT = re.compile(r"%|#(?!N/A|NV\b|[A-Z/0]+[!?])")
+COMMENT = re.compile(r"%|```|#(?!N/A|NV\b|[A-Z/0]+[!?])")
 SAMPLED_LINES = 50
 
 

@@ -46,7 +46,7 @@ def cost_of(farm: Farm, prices: Prices, data_seconds: float) -> CostReport:
         each=each_items,
         prices=prices.model_dump(exclude={"version"}),
         notes=(
-            *["No episode has been admitted, so one has no cost yet."] * (not admitted),
+            *["No episode has been admitted yet."] * (not admitted),
             *_notes(once, each, prices),
         ),
         published=PUBLISHED,

@@ -11,7 +11,7 @@ import PIL.Image
 import trimesh
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model import Array, Image, Material, Mesh, apply
+from rigfarm.model import Array, Material, Mesh, apply, check_triangles, least_triangles, texture_of
 from rigfarm.model.objects.meshes import Patch
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,6 @@ log = logging.getLogger(__name__)
 FORMATS = ("obj", "stl", "ply", "glb")
 MAX_BYTES = 64 << 20
 MAX_TRIANGLES = 500_000
-MAX_TEXTURE_SIDE = 1024
 PALETTE = 24
 """Colours that those of a file's vertices or faces are rounded to."""
 CUT_OFF = "it is cut off or damaged. Copy or export it again"
@@ -54,17 +53,18 @@ def read_patches(folder: Path, path: Path) -> list[Patch]:
     try:
         if _short(kind, content):
             raise EOFError
+        check_triangles(least_triangles(kind, content), MAX_TRIANGLES)
         beside = _Beside(folder, path.parent)
         scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, resolver=beside, process=False)
         placed = [(scene.graph[node][0], scene.geometry[scene.graph[node][1]]) for node in scene.graph.nodes_geometry]
         shapes = [(pose, shape) for pose, shape in placed if isinstance(shape, trimesh.Trimesh) and len(shape.faces)]
-        count = sum(len(shape.faces) for _, shape in shapes)
-        patches = [] if count > MAX_TRIANGLES else [patch for each in shapes for patch in _patches(*each, kind)]
+        check_triangles(sum(len(shape.faces) for _, shape in shapes), MAX_TRIANGLES)
+        patches = [patch for each in shapes for patch in _patches(*each, kind)]
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
     except Exception as error:
         # trimesh raises whatever its parsers happen to meet.
         raise InputError(f"{path.name} cannot be read as {kind.upper()}: {CUT_OFF}.") from error
-    if count > MAX_TRIANGLES:
-        raise InputError(f"{path.name} has {count} triangles, and the limit is {MAX_TRIANGLES}. Simplify it.")
     if not patches:
         raise InputError(f"{path.name} holds no triangles: it is only points or lines, or {CUT_OFF}.")
     if not all(np.isfinite(patch.mesh.vertices).all() for patch in patches):
@@ -130,10 +130,8 @@ def _material(visual: Any, linear: bool) -> tuple[Material | None, Array | None]
     # trimesh gives a plain 2x2 picture to a mesh that has coordinates and no material.
     if not linear and max(picture.size) <= 2:
         return None, None
-    picture = picture.convert("RGB")
-    picture.thumbnail((MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE))
     tint = color.round(4).tolist() if linear else (1, 1, 1)
-    return Material(color=tint, texture=Image(np.asarray(picture))), np.asarray(visual.uv)[:, :2] * (1, -1) + (0, 1)
+    return Material(color=tint, texture=texture_of(picture)), np.asarray(visual.uv)[:, :2] * (1, -1) + (0, 1)
 
 
 class _Beside(trimesh.resolvers.Resolver):  # type: ignore[misc]

@@ -10,13 +10,25 @@ import numpy as np
 import trimesh
 
 from rigfarm.errors import InputError
-from rigfarm.model import Array, Floats, Image, Material, Mesh, Pose, Surface, Visual, apply
+from rigfarm.model import (
+    Array,
+    Floats,
+    Image,
+    Material,
+    Mesh,
+    Pose,
+    Surface,
+    Visual,
+    apply,
+    check_triangles,
+    least_triangles,
+    texture_of,
+)
 from rigfarm_robots.description import Description
 from rigfarm_robots.reading.files import Files, read_bytes
 
 SUFFIXES = ("stl", "dae", "obj", "ply", "glb", "gltf", "off")
 MAX_TRIANGLES = 2_000_000
-MAX_TEXTURE_SIDE = 1024
 LARGEST_PART = 4.0
 """Metres. A mesh that is larger was drawn in millimetres."""
 SMALLEST_SCALED_PART = 0.001
@@ -107,9 +119,12 @@ def read_parts(path: Path, files: Files) -> list[Part]:
     if kind == "dae" and b"<!ENTITY" in content.replace(b"\0", b""):
         raise InputError(f"{path.name} declares an XML entity. Export it again without.")
     try:
+        check_triangles(least_triangles(kind, content), MAX_TRIANGLES)
         resolver = _Beside(files, files.folder_of(path))
         scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, resolver=resolver, process=False)
         groups = _by_material(scene, coloured=kind != "stl")
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
     except Exception as error:
         raise InputError(f"{path.name} cannot be read as {kind.upper()}: {error!s:.200}.") from error
     parts = [Part(mesh, material) for material, meshes in groups.items() if len((mesh := joined(meshes)).faces)]
@@ -126,8 +141,7 @@ def _by_material(scene: Any, coloured: bool) -> dict[Material | None, list[Mesh]
         shape = scene.geometry[name]
         if not isinstance(shape, trimesh.Trimesh) or not len(shape.faces):
             continue
-        if (count := count + len(shape.faces)) > MAX_TRIANGLES:
-            raise ValueError(f"more than the limit of {MAX_TRIANGLES} triangles")
+        check_triangles(count := count + len(shape.faces), MAX_TRIANGLES)
         factor, times, _ = str(shape.metadata.get("units")).partition(" * meters")
         unit = float(factor) if times else 1.0
         material, uv = _appearance(shape.visual) if coloured else (None, None)
@@ -147,14 +161,8 @@ def _appearance(visual: Any) -> tuple[Material | None, Array | None]:
     if picture is not None and max(picture.size) <= 2:
         return None, uv
     if picture is not None and uv is not None:
-        return Material(color=(1, 1, 1), texture=_texture(picture)), uv
+        return Material(color=(1, 1, 1), texture=texture_of(picture)), uv
     return Material(color=(np.asarray(visual.material.main_color)[:3] / 255).tolist()), None
-
-
-def _texture(picture: Any) -> Image:
-    picture = picture.convert("RGB")
-    picture.thumbnail((MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE))
-    return Image(pixels=np.asarray(picture))
 
 
 def read_texture(reference: str, files: Files, folder: str = ".") -> Image | None:
@@ -163,9 +171,12 @@ def read_texture(reference: str, files: Files, folder: str = ".") -> Image | Non
 
     if not (path := files.find(reference, folder)):
         return None
+    content = read_bytes(path)
     try:
-        return _texture(PIL.Image.open(io.BytesIO(read_bytes(path)), formats=("PNG", "JPEG", "BMP", "TGA", "TIFF")))
-    except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
+        return texture_of(PIL.Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "BMP", "TGA", "TIFF")))
+    except (InputError, PIL.Image.DecompressionBombError) as error:
+        raise InputError(f"{path.name} is larger than the limit of 8192x8192 pixels.") from error
+    except (OSError, ValueError) as error:
         raise InputError(f"{path.name} cannot be read as a picture.") from error
 
 

@@ -1,0 +1,2 @@
+def solve(world):
+    yield world.arm_for(world["button"]).press(world["button"].part("cap"), seconds=0)

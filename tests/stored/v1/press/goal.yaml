@@ -1,0 +1,1 @@
+{"version": 1, "all": [{"type": "part_reached", "object": "button", "part": "cap", "at_least": 0.00613}]}
