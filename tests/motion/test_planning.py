@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rigfarm.expert.skills.carrying import Pick, Place
 from rigfarm.model import EpisodeModel, Pose, apply, invert
 from rigfarm.model.objects import Block, Bowl, Cup
 from rigfarm.motion import NoPlan, Stage
 from rigfarm.motion.paths import route
 from rigfarm.motion.pinches import pinches
 from rigfarm.motion.timing import Leg, timed
+from rigfarm.motion.ways import ways
 
 
 def stage_with(rig, size, xyz):
@@ -68,3 +70,17 @@ def test_timed_legs_end_where_they_should_within_the_speed_limits(piper_dual, se
     np.testing.assert_allclose(motion.commands[-1], points[-1], atol=1e-9)
     speeds = np.abs(np.diff([arm.driven(command) for command in (points[0], *motion.commands)], axis=0)) * rate
     assert (speeds <= arm.speed).all()
+
+
+@pytest.mark.parametrize("yaw", [-0.3, -0.1, 0.1, 0.3, 0.5])
+def test_a_block_goes_to_a_bowl_without_a_flip_of_the_wrist(piper_dual, yaw):
+    block = Block(at=(0, 0)).build("block").at(Pose.at((0.32, -0.17, 0), (0, 0, yaw)))
+    bowl = Bowl(at=(0, 0)).build("bowl").at(Pose(xyz=(0.33, 0.05, 0)))
+    stage = Stage(EpisodeModel(rig=piper_dual, objects=(block, bowl), instruction=""))
+    legs = next(ways(Pick(arm="right", object="block", to="bowl"), stage))
+    stage.held["right"] = legs[-1].held
+    stage.put("right", legs[-1].path[-1])
+    legs += next(ways(Place(arm="right", inside="bowl"), stage))
+    roll, pitch = np.concatenate([leg.path for leg in legs])[:, 3:5].T
+    # This wrist is singular where its pitch is zero.
+    assert pitch.min() > 0.05 and np.abs(roll).max() < np.pi / 3

@@ -145,6 +145,10 @@ class Kinematics:
         trace = math.cos(swing) * (turn[0, 0] + turn[1, 1]) + math.sin(swing) * (turn[1, 0] - turn[0, 1]) + turn[2, 2]
         return math.acos(min(max((trace - 1) / 2, -1), 1))
 
+    def apart(self, one: Floats, other: Floats) -> float:
+        """The distance between two commands in the arm's joints, without the fingers."""
+        return float(np.linalg.norm(one[: self.size] - other[: self.size]))
+
     def strain(self, joints: Floats) -> float:
         """How near the joints are to their limits: 0 with room to spare, and 1 for each that is at one."""
         room = np.minimum(joints[: self.size] - self.lower, self.upper - joints[: self.size])

@@ -24,6 +24,8 @@ MARGIN = 0.002
 STANDOFFS = (0.07, 0.045)
 LESSER_LIFTS = (0.045, 0.03)
 MOST_LOOK_AHEADS = 40
+SHORTLIST = 16
+"""How many of the best grasps are compared by how far the joints must turn for them."""
 
 
 class Posed(NamedTuple):
@@ -44,7 +46,8 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
     over = rim(*destination) - stage.extent(thing)[0] + HOVER if destination else 0
     link = stage.model.item(thing).links[0]
     grasps = list(stage.grasps(stage.arms[name].arm, link, stage.pose_of(thing), request.seeds))
-    for pose in poses(stage, name, grasps, refusals):
+    # Where nothing is known of what follows, the grasp that is most like home leaves the most open.
+    for pose in (_handiest if destination and not request.seeds else poses)(stage, name, grasps, refusals):
         held = Held(
             thing,
             invert(stage.arms[name].tool(pose.command)) @ stage.pose_of(thing),
@@ -73,7 +76,27 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
 
 
 def poses(stage: Stage, name: str, grasps: Sequence[Grasp], refusals: Counter[str]) -> Iterator[Posed]:
-    """Grasps that are free and within reach, best first. What IK adds to a cost is only found out when needed."""
+    """Grasps that are free and within reach, best first."""
+    return (pose for _, pose in _costed(stage, name, grasps, refusals))
+
+
+def _handiest(stage: Stage, name: str, grasps: Sequence[Grasp], refusals: Counter[str]) -> Iterator[Posed]:
+    """The same, but those near home in the joints come sooner.
+
+    Near a singularity, a tool that is hardly turned may take a half turn of the wrist, this way or that. Like layouts
+    would then get unlike motions, which a policy cannot learn.
+    """
+    arm = stage.arms[name]
+    shortlist: list[tuple[float, int, Posed]] = []
+    for order, (cost, pose) in enumerate(_costed(stage, name, grasps, refusals)):
+        heapq.heappush(shortlist, (cost + arm.apart(pose.command, arm.home), order, pose))
+        if len(shortlist) == SHORTLIST:
+            yield heapq.heappop(shortlist)[2]
+    yield from (pose for *_, pose in sorted(shortlist))
+
+
+def _costed(stage: Stage, name: str, grasps: Sequence[Grasp], refusals: Counter[str]) -> Iterator[tuple[float, Posed]]:
+    """Cheapest first. What IK adds to a cost is only found out when needed."""
     arm, manner = stage.arms[name], stage.model.manner
     whims = manner.grasp * np.random.default_rng(manner.seed).random(len(grasps))
     queue: list[tuple[float, int, Grasp | Posed]] = [
@@ -85,7 +108,7 @@ def poses(stage: Stage, name: str, grasps: Sequence[Grasp], refusals: Counter[st
     while queue:
         cost, order, option = heapq.heappop(queue)
         if isinstance(option, Posed):
-            yield option
+            yield cost, option
         elif isinstance(pose := _take(trial, name, option), str):
             refusals[pose] += 1
         else:

@@ -77,7 +77,7 @@ def is_hollow(item: Item, part: str | None) -> bool:
 
 
 def landings(stage: Stage, request: Place, room: float = HOVER, turns: int = TURNS // 2) -> Iterator[Landing]:
-    """Ways to set the load down level, turned about the vertical as suits the arm best."""
+    """Ways to set the load down level, turned about the vertical as moves the joints least."""
     name, arm, held = request.arm, stage.arms[request.arm], stage.held[request.arm]
     level, corners = levelled(stage.pose_of(held.object)[:3, :3]), stage.corners[held.object]
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
@@ -89,9 +89,10 @@ def landings(stage: Stage, request: Place, room: float = HOVER, turns: int = TUR
             rotation = rotation_about(UP, turn) @ level
             origin = (*(spot.xy - (rotation @ middle)[:2]), spot.top + room - underside)
             hovers.append(transform(origin, rotation) @ invert(held.tool_from_object))
-        for hover in sorted(hovers, key=arm.awkwardness)[:turns]:
-            command = reach(arm, hover, stage.commands[name])
-            if command is not None and (landing := land(stage.copy(), name, command, hover, depth)):
+        now, handy = stage.commands[name], sorted(hovers, key=arm.awkwardness)[:turns]
+        reached = [(command, hover) for hover in handy if (command := reach(arm, hover, now)) is not None]
+        for command, hover in sorted(reached, key=lambda way: arm.apart(way[0], now) + 0.5 * arm.strain(way[0])):
+            if landing := land(stage.copy(), name, command, hover, depth):
                 yield landing
 
 
