@@ -35,6 +35,7 @@ def solve(world):
     yield arm.move((x, y + block.pose.xyz[1] / 4, z + 0.02), straight=True)
 """,
 }
+_OPTIONS = ("--size", "64x48", "--look", "plain", "--json")
 _SET_CHILD_SUBREAPER = 36
 
 
@@ -43,7 +44,7 @@ def command(folder: Path) -> list[str]:
     (folder / "task").mkdir(parents=True, exist_ok=True)
     for name, text in _FILES.items():
         (folder / name).write_text(text)
-    return [*RIGFARM, "run", str(folder / "task"), "--rig", str(folder / "rig.yaml"), "--size", "64x48", "--json"]
+    return [*RIGFARM, "run", str(folder / "task"), "--rig", str(folder / "rig.yaml"), *_OPTIONS]
 
 
 def content(farm: Path) -> dict[str, object]:

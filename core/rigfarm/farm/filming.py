@@ -48,7 +48,7 @@ class _Filming:
         self._seconds = dict(record.seconds)
         with timed(self._seconds, "render"):
             self.rollout = Rollout.from_bytes(
-                accepted.files[ROLLOUT], lambda digest: accepted.assets.get(digest) or job.assets[digest].to_bytes()
+                accepted.files[ROLLOUT], lambda digest: accepted.assets.get(digest) or job.assets[digest]
             )
             seed = attempt_seed(job.origin.look_seed, record.index) if job.origin else record.seed
             self.appearance = draw_appearance(job.look, job.sized(self.rollout.model), job.scene, seed)

@@ -71,7 +71,8 @@ class Asset:
                 raise ValueError(f"expected a {cls.__name__}")
             loaded = info.context["loaded"]
             if value not in loaded:
-                loaded[value] = cls.from_bytes(info.context["read"](value))
+                found = info.context["read"](value)
+                loaded[value] = found if isinstance(found, cls) else cls.from_bytes(found)
             if loaded[value].digest != value:
                 raise ValueError(f"asset {value} is damaged")
             return loaded[value]
@@ -120,6 +121,6 @@ def pack(data: Data) -> tuple[str, dict[str, Asset]]:
     return data.model_dump_json(context=assets), assets
 
 
-def unpack(kind: type[D], text: str | bytes, read: Callable[[str], bytes]) -> D:
-    """The inverse of `pack`. `read` gives the bytes of the asset with a hash."""
+def unpack(kind: type[D], text: str | bytes, read: Callable[[str], bytes | Asset]) -> D:
+    """The inverse of `pack`. `read` gives the asset with a hash, or its bytes."""
     return kind.model_validate_json(text, context={"read": read, "loaded": {}})

@@ -6,6 +6,7 @@ import re
 import reprlib
 import typing
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -116,6 +117,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def parse_yaml(text: str, path: Path | str) -> dict[str, Any]:
     """The text of such a file."""
     try:
+        _screen(text)
         content = yaml.load(text, _Loader)
     except RecursionError:
         raise InputError(f"{path}: more than {MAX_YAML_DEPTH} levels deep or {MAX_YAML_NODES} values long.") from None
@@ -126,6 +128,17 @@ def parse_yaml(text: str, path: Path | str) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of `key: value`.")
     return content
+
+
+def _screen(text: str) -> None:
+    """Python's parser takes seconds to get as far as a limit. libyaml's is quick, but words its errors less well."""
+    depth = count = 0
+    with suppress(yaml.YAMLError, ValueError):
+        for event in yaml.parse(text, yaml.CSafeLoader) if yaml.__with_libyaml__ else ():
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            count += isinstance(event, yaml.NodeEvent)
+            if depth > MAX_YAML_DEPTH + 1 or count > MAX_YAML_NODES:
+                raise RecursionError
 
 
 def _yaml_fault(text: str, error: yaml.MarkedYAMLError) -> str:

@@ -118,7 +118,7 @@ class Rollout:
         return buffer.getvalue(), assets
 
     @classmethod
-    def from_bytes(cls, content: bytes, read_asset: Callable[[str], bytes]) -> Self:
+    def from_bytes(cls, content: bytes, read_asset: Callable[[str], bytes | Asset]) -> Self:
         """The inverse of `to_bytes`."""
         arrays = read_arrays(content)
         try:
