@@ -24,6 +24,7 @@ _LIBRARIES = {
 _EXTRAS = {
     "gymnasium": ("gymnasium", "the Gymnasium environment"),
     "dm-control": ("dm_env", "the dm_control environment"),
+    "ray": ("ray", "--ray"),
 }
 """The same for the extras that no plugin answers for."""
 

@@ -210,3 +210,11 @@ class Heavy(Protocol):
 
     def most_workers(self) -> int:
         """How many copies this machine is to hold. A run starts no more workers, whatever `--workers` says."""
+
+
+@runtime_checkable
+class Accelerated(Protocol):
+    """A renderer that draws on a GPU where there is one."""
+
+    def gpus(self) -> float:
+        """The share of a GPU, from 0 to 1, that a cluster is to reserve for each worker that draws."""

@@ -25,6 +25,7 @@ def run(
     bindings: Mapping[str, str] | None = None,
     seed: int = 0,
     workers: int | None = None,
+    ray: str | None = None,
     instruction: str | None = None,
     agent: str | None = None,
     redraws: int | None = None,
@@ -38,15 +39,16 @@ def run(
     takes. `bindings` names, for a task's object, the scene's object that it is. `agent` reviews each episode after the
     machine checks: by default `"claude"` for a renderer that draws in chunks, and else `"none"`. Each faulty chunk is
     drawn again up to `redraws` times, by default 3. Without `sandbox`, a task's own code may reach files and network.
+    `ray` is the address of a Ray cluster whose machines do the work.
     """
-    from rigfarm.farm.pool import Pool, pool_size
+    from rigfarm.farm.crews import fit_crew, start_crew
 
     began = time.monotonic()
     # The workers start first, so that their imports overlap with ours.
-    with Pool(pool_size(workers, n)) as pool:
+    with start_crew(workers, ray, n, spare=True) as crew:
         from rigfarm.farm.cost.setup import Setup
         from rigfarm.farm.errands import Run
-        from rigfarm.farm.growing import fit_pool, grow
+        from rigfarm.farm.growing import grow
         from rigfarm.farm.order import order_job, supervised
         from rigfarm.farm.reviewer import reviewer_for
 
@@ -67,10 +69,10 @@ def run(
         )
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
-        fit_pool(pool, job, registry, workers)
+        fit_crew(crew, job, registry, workers)
         setup = Setup.of(registry.task_path(name_or_path(task)), None if scene is None else Path(scene))
         work = Run(job=job, out=Path(out), wanted=n, reviewer=reviewer, setup=setup, sandbox=sandbox)
-        return grow(work, pool, progress or (lambda _: None), began)
+        return grow(work, crew, progress or (lambda _: None), began)
 
 
 def render(
@@ -85,6 +87,7 @@ def render(
     size: tuple[int, int] | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    ray: str | None = None,
     instruction: str | None = None,
     agent: str | None = None,
     redraws: int | None = None,
@@ -96,11 +99,11 @@ def render(
     rollout. `seed` draws other looks. A `scene` gives only its photographs, and must have the farm's cameras and table.
     """
     from rigfarm.farm.cost.setup import Setup
+    from rigfarm.farm.crews import fit_crew, start_crew
     from rigfarm.farm.errands import Run
-    from rigfarm.farm.growing import fit_pool, grow
+    from rigfarm.farm.growing import grow
     from rigfarm.farm.order import supervised
     from rigfarm.farm.origin import Rollouts
-    from rigfarm.farm.pool import Pool, pool_size
     from rigfarm.farm.reorder import reorder_job
     from rigfarm.farm.reviewer import reviewer_for
 
@@ -108,7 +111,7 @@ def render(
     if Path(out).resolve().is_relative_to(Path(farm).resolve()):
         raise InputError(f"--out: {out} is, or lies within, the farm that is read. Give another folder.")
     wanted = rollouts.wanted(n)
-    with Pool(min(pool_size(workers, wanted), wanted)) as pool:
+    with start_crew(workers, ray, wanted, spare=False) as crew:
         registry = installed()
         job = reorder_job(
             registry,
@@ -123,10 +126,10 @@ def render(
         )
         reviewer = reviewer_for(registry, agent, job.renderer, Path(out))
         job = supervised(job, reviewer is not None, redraws)
-        fit_pool(pool, job, registry, workers)
+        fit_crew(crew, job, registry, workers)
         setup = Setup.after(rollouts.farm)
         work = Run(job=job, out=Path(out), wanted=wanted, reviewer=reviewer, setup=setup, rollouts=rollouts)
-        return grow(work, pool, progress or (lambda _: None), began)
+        return grow(work, crew, progress or (lambda _: None), began)
 
 
 def verify(

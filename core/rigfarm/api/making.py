@@ -45,6 +45,7 @@ def make(
     size: tuple[int, int] | None = None,
     seed: int = 0,
     workers: int | None = None,
+    ray: str | None = None,
     instruction: str | None = None,
     redraws: int | None = None,
     sandbox: bool = True,
@@ -62,6 +63,7 @@ def make(
     from rigfarm.author.counting import split_count
     from rigfarm.author.roles.render import CONTRACT_FOLDER
     from rigfarm.farm import folders
+    from rigfarm.farm.cluster.address import check_address
     from rigfarm.farm.making import Making
     from rigfarm.farm.order import check_numbers
     from rigfarm.farm.pool import pool_size
@@ -82,6 +84,8 @@ def make(
     wanted = next(each for each in (n, count, USUAL_COUNT) if each is not None)
     pool_size(workers, wanted)
     check_numbers(size, seed)
+    if ray is not None:
+        check_address(ray)
     cell, the_rig = (
         Cell(rig, scene, sim, sandbox, renderer, look, settings or {}, size),
         registry.rig(name_or_path(rig)),
@@ -129,6 +133,7 @@ def make(
         size=size,
         seed=seed,
         workers=workers,
+        ray=ray,
         instruction=instruction,
         agent=reviewer,
         redraws=redraws,

@@ -11,6 +11,9 @@ from rigfarm.errors import InputError
 SceneOption = Annotated[Path | None, Option("--scene", metavar="SCENE", help="What `rigfarm calibrate` wrote.")]
 SizeOption = Annotated[str | None, Option(metavar="WxH", help="Resize every camera, such as 320x240.")]
 WorkersOption = Annotated[int | None, Option(metavar="K", help="Processes; by default one a core.")]
+RayOption = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on a Ray cluster: its head's HOST:PORT, or auto.")
+]
 InstructionOption = Annotated[str | None, Option(metavar="TEXT", help="In place of the task's own sentence.")]
 AgentOption = Annotated[
     str | None,

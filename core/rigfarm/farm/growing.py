@@ -15,13 +15,11 @@ from rigfarm.farm.exporting import write_dataset
 from rigfarm.farm.job import Job
 from rigfarm.farm.manifest import Manifest
 from rigfarm.farm.mending import mend
-from rigfarm.farm.pool import Crew, Pool
+from rigfarm.farm.pool import Crew
 from rigfarm.farm.report import read_qualification, report_page
 from rigfarm.farm.results import Progress, RunResult
 from rigfarm.farm.store import claim
 from rigfarm.farm.wire import Parcel
-from rigfarm.protocols import Heavy
-from rigfarm.registry import Registry
 from rigfarm.simulate import Qualification, left_out
 
 log = logging.getLogger(__name__)
@@ -73,16 +71,6 @@ def _loss(lost: Mapping[int, str]) -> str | None:
     return (
         f"Episode {episode} is damaged, and is left out of the dataset, for it could not be made again: {why}{others}"
     )
-
-
-def fit_pool(pool: Pool, job: Job, registry: Registry, asked: int | None) -> None:
-    """Keep no more workers than the machine can hold the renderer's model for."""
-    if job.renderer and isinstance(registry.renderers[job.renderer], Heavy):
-        renderer = job.renderer_in(registry)
-        most = max(renderer.most_workers(), 1) if isinstance(renderer, Heavy) else pool.size
-        if asked and most < pool.size:
-            log.warning("The renderer holds a model in each worker, so only %d can work here.", most)
-        pool.limit(most)
 
 
 def _qualify(crew: Crew, run: Run) -> Qualification:

@@ -1,5 +1,6 @@
 """What crosses between processes: JSON and named bytes, and never a pickle."""
 
+import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -42,6 +43,17 @@ def receive(pipe: IO[bytes]) -> Parcel:
     """Wait for a parcel. Raises `EOFError` when the other end is gone, also in the middle of one."""
     header, sizes = json.loads(_read(pipe, int.from_bytes(_read(pipe, _SIZE_BYTES))))
     return Parcel(header, {name: _read(pipe, size) for name, size in sizes.items()})
+
+
+def to_bytes(parcel: Parcel) -> bytes:
+    """What `send` would write."""
+    send(buffer := io.BytesIO(), parcel)
+    return buffer.getvalue()
+
+
+def from_bytes(content: bytes) -> Parcel:
+    """The inverse of `to_bytes`."""
+    return receive(io.BytesIO(content))
 
 
 def _read(pipe: IO[bytes], size: int) -> bytes:

@@ -68,6 +68,10 @@ class Cycles:
         settings = read_settings(Settings, contract)
         return Cycles(settings, contract.get(settings.room))
 
+    def gpus(self) -> float:
+        """Path tracing fills a whole one."""
+        return float(self.settings.device != "cpu")
+
     def needs(self) -> list[Need]:
         """Whether there is a Blender, and what it draws on."""
         try:

@@ -68,6 +68,10 @@ class MuJoCoRenderer:
         """A renderer with those settings."""
         return MuJoCoRenderer(read_settings(Settings, contract))
 
+    def gpus(self) -> float:
+        """Most of an episode's time is encoding and checking, so several workers share one."""
+        return 0.125
+
     def needs(self) -> list[Need]:
         """Whether OpenGL works without a screen."""
         from rigfarm_renderers.mujoco.opengl import describe

@@ -61,6 +61,10 @@ class Video:
 
         return max(len(named_devices() if self._contract.settings.generator else devices()), 1)
 
+    def gpus(self) -> float:
+        """A model takes a whole one."""
+        return 1.0
+
     @contextmanager
     def take(self, rollout: Rollout, appearance: Appearance) -> Iterator[Take]:
         """Draw every chunk once."""

@@ -53,6 +53,8 @@ def forced_offload() -> str | None:
 def own_device() -> str:
     """One that no other process has taken. The claim is a lock on a file, which ends when this process does."""
     names, folder = devices(), cache_folder() / "devices" / socket.gethostname()
+    # A cluster shows each worker another GPU as cuda:0.
+    folder /= re.sub(r"\W", "-", os.environ.get("CUDA_VISIBLE_DEVICES", ""))[:200]
     for index, name in enumerate(names):
         # A lock that is taken raises an OSError too.
         with suppress(OSError):

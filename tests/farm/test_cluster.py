@@ -1,0 +1,85 @@
+"""Runs on Ray nodes of this machine, and the choice of their cores."""
+
+import os
+import runpy
+import shutil
+import socket
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from farm.farms import EPISODES, FLAGS, OPTIONS, content
+from rigfarm import api
+from rigfarm.cli import main
+from rigfarm.farm.cluster.seats import Appetite, Machine, seats_on
+from rigfarm.farm.software import describe, mismatch
+from rigfarm.protocols import Accelerated
+
+pytest.importorskip("ray")
+PLAIN, CARDS = Machine("a", "a", cores=3, gpus=0), Machine("b", "b", cores=4, gpus=1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the nodes need Linux")
+def test_a_cluster_that_loses_a_node_and_gains_one_gives_the_local_farm(farm, task, tmp_path, monkeypatch, caplog):
+    own = shutil.copytree(task, tmp_path / task.name)
+    with runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "nodes.py"))["Nodes"]() as nodes:
+        for name, value in nodes.environment.items():
+            monkeypatch.setenv(name, value)
+        warm = {"RIGFARM_CACHE": os.environ["RIGFARM_CACHE"]}
+        nodes.add(cores=0)
+        first, newcomer = nodes.add(cores=1, **warm), threading.Thread(target=nodes.add, args=(1,), kwargs=warm)
+
+        def upset(progress):
+            if progress.admitted and first.returncode is None:
+                nodes.kill(first)
+                # The next node has only what it is sent.
+                shutil.rmtree(own)
+                newcomer.start()
+
+        result = api.run(own, out=tmp_path / "farm", n=EPISODES, ray=nodes.address, progress=upset, **OPTIONS)
+        newcomer.join()
+    assert result.shortfall is None and "was lost. Its work is redone" in caplog.text
+    assert content(tmp_path / "farm") == content(farm)
+
+
+@pytest.mark.parametrize("address", ["", "local", "ray://127.0.0.1:1", "127.0.0.1:99999", "127.0.0.1:{}"])
+def test_a_bad_address_is_refused_before_anything_is_written(task, tmp_path, capsys, address):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        flags = ["--out", str(tmp_path / "farm"), "--ray", address.format(deaf.getsockname()[1])]
+        assert main(["run", str(task), *FLAGS, *flags]) == 2
+    [message] = capsys.readouterr().err.splitlines()
+    assert ("nothing answers" if "{}" in address else "HOST:PORT") in message and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("appetite", "most", "expected"),
+    [
+        (Appetite(), 4, "a+ b+ a+ b+"),
+        (Appetite(gpus=0.5), 9, "b+0.5 b+0.5 a- a- a- b- b-"),
+        (Appetite(gpus=1, heavy=True), 2, "b+1 a-"),
+        (Appetite(heavy=True), 4, "a+ b+ a- b-"),
+    ],
+)
+def test_gpus_go_to_the_workers_that_film(appetite, most, expected):
+    seats = seats_on([PLAIN, CARDS], appetite, most)
+    assert [f"{each.machine.id}{'-+'[each.films]}{each.gpus or ''}" for each in seats] == expected.split()
+
+
+def test_a_seat_that_other_work_holds_gives_way():
+    taken = seats_on([PLAIN, CARDS], Appetite(), 1)
+    assert [each.machine for each in (*taken, *seats_on([PLAIN, CARDS], Appetite(), 1, taken))] == [PLAIN, CARDS]
+
+
+def test_only_renderers_that_use_a_gpu_ask_for_one(registry):
+    asking = {name for name, each in registry.renderers.items() if isinstance(each, Accelerated) and each.gpus()}
+    assert asking == {"mujoco", "cycles", "video"}
+    assert not registry.renderers["cycles"].under({"settings.json": b'{"device": "cpu"}'}).gpus()
+
+
+def test_other_software_is_named():
+    ours = describe()
+    assert mismatch(ours, ours) is None and "other code" in mismatch(ours, ours | {"code": "0"})
+    assert "numpy 1.0, not" in mismatch(ours, ours | {"packages": {"numpy": "1.0"}})
