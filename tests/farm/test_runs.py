@@ -14,6 +14,7 @@ import pytest
 from farm.farms import EPISODES, FICKLE, FLAGS, OPTIONS, attempts, content, files, write_task
 from rigfarm import api
 from rigfarm.cli import main
+from rigfarm.farm.child import Child
 
 CAMERAS = ("cam_high", "cam_left_wrist", "cam_right_wrist")
 
@@ -65,7 +66,7 @@ def test_the_report_is_offline_and_shows_text_as_text(farm):
     assert "&lt;b&gt;odd" in page and "<b>odd" not in page
 
 
-def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_path, capsys, monkeypatch):
+def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_path, capsys, monkeypatch, inline):
     out, temporary = tmp_path / "farm", tmp_path / "temporary"
     temporary.mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
@@ -90,7 +91,7 @@ def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_pat
     assert content(out) == content(farm)
 
 
-def test_a_kill_between_an_episode_and_its_line_loses_nothing(farm, copy, task):
+def test_a_kill_between_an_episode_and_its_line_loses_nothing(farm, copy, task, inline):
     ledger = copy / "attempts.jsonl"
     ledger.write_bytes(ledger.read_bytes()[:-40])
     (copy / ".partial/draft").mkdir(parents=True)
@@ -100,7 +101,7 @@ def test_a_kill_between_an_episode_and_its_line_loses_nothing(farm, copy, task):
     assert files(copy) == files(farm)
 
 
-def test_a_larger_n_extends(farm, copy, task, capsys):
+def test_a_larger_n_extends(farm, copy, task, capsys, inline):
     assert main(["run", str(task), *FLAGS, "--out", str(copy), "-n", "5", "--workers", "1", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result.keys() >= {"admitted", "attempts", "frames", "cameras", "seconds"}
@@ -117,7 +118,7 @@ def test_a_larger_n_extends(farm, copy, task, capsys):
         (["--instruction", "Wave."], "the task differs in: instruction"),
     ],
 )
-def test_other_options_are_refused_and_nothing_is_touched(farm, task, capsys, flags, named):
+def test_other_options_are_refused_and_nothing_is_touched(farm, task, capsys, inline, flags, named):
     before = files(farm)
     assert main(["run", str(task), *FLAGS, "--out", str(farm), "--workers", "1", *flags]) == 2
     [message] = capsys.readouterr().err.splitlines()
@@ -125,12 +126,12 @@ def test_other_options_are_refused_and_nothing_is_touched(farm, task, capsys, fl
     assert files(farm) == before
 
 
-def test_an_edited_expert_cannot_add_to_a_farm(farm, tmp_path):
+def test_an_edited_expert_cannot_add_to_a_farm(farm, tmp_path, inline):
     with pytest.raises(api.InputError, match="the task differs in: expert"):
         api.run(write_task(tmp_path / "point", FICKLE.replace("0.02", "0.03")), out=farm, workers=1, **OPTIONS)
 
 
-def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys):
+def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys, inline):
     task = write_task(tmp_path / "broken", "def solve(world):\n    yield world['cube']\n")
     out = tmp_path / "farm"
     assert main(["run", str(task), *FLAGS, "--out", str(out), "--renderer", "none", "--workers", "1"]) == 1
@@ -141,12 +142,18 @@ def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys):
     assert len(lines) == 20 and not (out / "episodes").exists()
 
 
-def test_a_worker_that_dies_is_replaced_and_its_attempt_is_made_again(farm, tmp_path, caplog):
-    mark = repr(str(tmp_path / "died"))
-    crash = f"    import os\n    if not os.path.exists({mark}):\n        os.mkdir({mark})\n        os._exit(9)\n"
-    task, out = write_task(tmp_path / "point", FICKLE + crash), tmp_path / "farm"
+def test_a_worker_that_dies_is_replaced_and_its_attempt_is_made_again(farm, task, tmp_path, caplog, monkeypatch):
+    send, victims, out = Child.send, [], tmp_path / "farm"
+
+    def fatal(child, parcel):
+        if parcel.header.get("stage") == "attempt" and not victims:
+            victims.append(child)
+            child.kill()
+        send(child, parcel)
+
+    monkeypatch.setattr(Child, "send", fatal)
     result = api.run(task, out=out, n=1, workers=1, renderer="none", **OPTIONS)
-    assert "A worker died with status 9" in caplog.text
+    assert "A worker died with status -9" in caplog.text
     assert files(out / "episodes/000000").keys() == {"rollout.npz", "meta.json"} and result.cameras == ()
     assert (out / "episodes/000000/rollout.npz").read_bytes() == (farm / "episodes/000000/rollout.npz").read_bytes()
 
