@@ -152,6 +152,8 @@ def _yaml_fault(text: str, error: yaml.MarkedYAMLError) -> str:
             return f"line {n}: a no-break space, as web pages have. Type an ordinary one."
         if n == last and re.match(r" *\t", line):
             return f"line {n}: indented with a tab. Use spaces."
+        if n == last and ";" in line and "expected ','" in str(error.problem):
+            return f"line {n}: a semicolon parts nothing in YAML. Write commas, as in {{at: [0.5, 1], yaw: 0}}."
         if line.startswith("```") or (n == lines[0][0] < last and not re.search(r":(\s|$)|^\s*[-{[]", line)):
             return f"line {n}: {line.strip()!r:.60} is no `key: value`. Remove it, or begin it with #."
     return f"line {last}: {error.problem}."
