@@ -101,7 +101,7 @@ class Play:
             self._rolls[step.hand] |= dict(enumerate(step.roll * np.hanning(REACH), len(self)))
             self._go(step.hand, end + lift + (0, 0, step.drop), carried=step.prop, arch=step.arch)
             self._go(step.hand, None, frames=PAUSE)
-            self.feet[step.prop][-1] = end + (0, 0, AWAY * bool(step.becomes))
+            self.feet[step.prop][-1] = np.add(end, (0, 0, AWAY * bool(step.becomes)))
             self.feet[step.becomes or step.prop][-1] = end
         self.grasps.append((grasp, len(self) - PAUSE // 2 - 1))
         if not goes_on:
@@ -182,7 +182,9 @@ def _elbow(side):
 def _hand(side, grip, roll=0.0):
     """Palm down, pointing away from its elbow."""
     heading = np.angle((grip[:2] - _elbow(side)) @ (1, 1j))
-    poses = hand_pose(side, transform(rotation=Rotation.from_euler("xz", (roll - np.pi / 2, heading)).as_matrix()), 0.45)
+    poses = hand_pose(
+        side, transform(rotation=Rotation.from_euler("xz", (roll - np.pi / 2, heading)).as_matrix()), 0.45
+    )
     thumb, index, middle = poses[list(FINGERTIPS[:3]), :3, 3]
     return transform(grip - thumb / 2 - (index + middle) / 4) @ poses
 

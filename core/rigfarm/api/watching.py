@@ -23,6 +23,9 @@ from rigfarm.simulate import execute, expert_for, load_task, resolve
 from rigfarm.verify import audit, judge
 
 MOST_PAIRS = 8
+AFTER_FAILURE = (
+    "Other layouts may pass. If none does, check the objects' sizes in its task.yaml, or try a rig with other hands."
+)
 
 
 def calibrate_person(
@@ -47,23 +50,19 @@ def calibrate_person(
 
 
 def _written(seen: Demonstration, recording: Recording, rig: Rig, out: Path, say: Callable[[str], None]) -> Calibration:
-    head, robot = head_name(rig), None
+    head = head_name(rig)
     with replacing(out) as folder:
         save_scene(seen.scene, folder)
         save_semantics(seen.semantics, folder)
-        messages = [*seen.messages, *write_task(folder / TASK_FOLDER, seen.semantics, seen.scene, rig)]
-        if (folder / TASK_FOLDER).is_dir():
-            say("trying the task once")
-            try:
-                robot = _imitate(seen, rig, load_task(folder / TASK_FOLDER))
-                messages += [f"The task's one trial failed: {robot.failure}"] if robot.failure else []
-            except InputError as error:
-                messages.append(f"The task cannot be run on this rig: {str(error).replace(str(folder), str(out))}")
+        try:
+            messages, robot = _tried_task(folder / TASK_FOLDER, seen, rig, say)
+        except InputError as error:
+            messages, robot = [f"The task cannot be run on this rig: {error}".replace(str(folder), str(out))], None
         calibration = Calibration(
             scene=seen.scene,
             good=seen.good,
             cameras={head: CameraOutcome(verdict="good" if seen.good else "poor", iou=seen.scene.cameras[head].iou)},
-            messages=tuple(messages),
+            messages=(*seen.messages, *messages),
             report=out / REPORT_FILE,
             semantics=seen.semantics,
             task=out / TASK_FOLDER if (folder / TASK_FOLDER).is_dir() else None,
@@ -72,24 +71,47 @@ def _written(seen: Demonstration, recording: Recording, rig: Rig, out: Path, say
     return calibration
 
 
-def _imitate(seen: Demonstration, rig: Rig, task: Task) -> Imitation:
+def _tried_task(
+    folder: Path, seen: Demonstration, rig: Rig, say: Callable[[str], None]
+) -> tuple[list[str], Imitation | None]:
+    """Write the task and try it. Steadying is left out if the robot then manages, and otherwise does not."""
+    messages = write_task(folder, seen.semantics, seen.scene, rig)
+    if not folder.is_dir():
+        return messages, None
+    say("trying the task once")
+    rollout, failure = _trial(seen, rig, load_task(folder))
+    if failure and any(each.action == "hold" for each in seen.semantics.subgoals):
+        say("trying it without the hand that steadies")
+        fewer = write_task(folder, seen.semantics, seen.scene, rig, holds=False)
+        if (second := _trial(seen, rig, load_task(folder)))[1] is None:
+            return fewer, _drawn(seen, rig, *second)
+        write_task(folder, seen.semantics, seen.scene, rig)
+    if failure:
+        messages.append(f"The task's one trial failed with {failure}. {AFTER_FAILURE}")
+    return messages, _drawn(seen, rig, rollout, failure)
+
+
+def _trial(seen: Demonstration, rig: Rig, task: Task) -> tuple[Rollout, str | None]:
     """The task's expert was written a moment ago, by no agent, so it needs no sandbox."""
-    registry, head = installed(), head_name(rig)
     model = resolve(rig, seen.scene, task.but(variation=Variation(xy=0, yaw=0)), 0)
     with expert_for(task, sandbox=False) as expert:
-        execution = execute(model, registry.simulators[rig.defaults.simulator], expert)
+        execution = execute(model, installed().simulators[rig.defaults.simulator], expert)
     rollout = execution.rollout
     failure = next((each for each in (execution.failure, *judge(task.goal, rollout), *audit(rollout)) if each), None)
-    look = draw_appearance(parse_look("real", seen.scene), model, seen.scene, 0)
+    return rollout, failure and f"{failure.cause}: {failure.detail.rstrip('.')}"
+
+
+def _drawn(seen: Demonstration, rig: Rig, rollout: Rollout, failure: str | None) -> Imitation:
+    head, look = head_name(rig), draw_appearance(parse_look("real", seen.scene), rollout.model, seen.scene, 0)
     look, frames = look.but(cameras={head: look.cameras[head]}), _answering(seen, rollout)
-    drawn = enumerate(registry.renderers["raster"].render(rollout, look))
+    drawn = enumerate(installed().renderers["raster"].render(rollout, look))
     pairs = [(frames[step], pictures[head].rgb().copy()) for step, pictures in drawn if step in frames]
-    return Imitation(pairs, failure and f"{failure.cause}: {failure.detail}")
+    return Imitation(pairs, failure)
 
 
 def _answering(seen: Demonstration, rollout: Rollout) -> dict[int, int]:
     """For some steps of the robot's, the frame in which the person was as far."""
-    frames, last = {0: seen.backdrop.view.frame, rollout.steps - 1: seen.semantics.frames - 1}, rollout.steps - 1
+    frames, last = {rollout.steps - 1: seen.semantics.frames - 1, 0: seen.backdrop.view.frame}, rollout.steps - 1
     for name in {each.object for each in seen.semantics.subgoals}:
         moves = [each for each in seen.semantics.subgoals if each.object == name and each.action == "move"]
         phases = [each for each in rollout.phases if each.object == name]

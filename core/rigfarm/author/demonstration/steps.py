@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -104,10 +105,13 @@ def _step(semantics: Semantics, subgoal: Subgoal, put: Put | None, heading: floa
     first, last = (round(seconds * semantics.fps) for seconds in subgoal.window)
 
     def trail(start: int, stop: int) -> list[Vec3]:
-        wrists = filter(None, semantics.wrists.get(subgoal.hand, ())[max(start, 0) : stop + 1])
-        return _trail(np.array([apply(wrist.matrix, wrist_to_grip) for wrist in wrists]), semantics.fps, heading)
+        """From the object outwards, as far as the hand is tracked without a gap."""
+        way = 1 if stop >= start else -1
+        wrists = semantics.wrists.get(subgoal.hand, ())[max(min(start, stop), 0) : max(start, stop) + 1][::way]
+        points = [apply(wrist.matrix, wrist_to_grip) for wrist in takewhile(bool, wrists) if wrist]
+        return _trail(np.array(points[::way]), semantics.fps, heading)
 
-    return Step(subgoal, grasp, trail(first, subgoal.grasp_frame), trail(subgoal.release_frame, last), put)
+    return Step(subgoal, grasp, trail(subgoal.grasp_frame, first), trail(subgoal.release_frame, last), put)
 
 
 def _seed(subgoal: Subgoal) -> Seed | None:

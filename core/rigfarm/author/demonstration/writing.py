@@ -22,17 +22,18 @@ SECONDS_AN_ACT = 15
 MASSES, FRICTIONS = (0.75, 1.25), (0.5, 0.8)
 
 
-def write_task(folder: Path, semantics: Semantics, scene: Scene, rig: Rig) -> list[str]:
+def write_task(folder: Path, semantics: Semantics, scene: Scene, rig: Rig, *, holds: bool = True) -> list[str]:
     """Write the task that repeats a demonstration, and return what the user should know.
 
     Unless it shows rigid things being moved, nothing is written, and the one message says what it does show.
+    Without `holds`, no arm steadies anything.
     """
     things = {thing.name: thing for thing in scene.objects}
     frame, two_arms = in_scene(rig, scene).workspace, sum(bool(arm.grip) for arm in rig.arms) > 1
     try:
         _check(semantics, things)
         specs = cast(semantics, things, frame)
-        acts = acts_of(semantics, things, frame.yaw, two_arms)
+        acts = acts_of(semantics, things, frame.yaw, two_arms and holds)
         task, goal = _task(semantics, specs, acts), {"version": 1, "all": clauses(acts, specs)}
         TaskFile.model_validate(task), Goal.model_validate(goal)
     except (Unfit, ValidationError) as error:
@@ -41,7 +42,8 @@ def write_task(folder: Path, semantics: Semantics, scene: Scene, rig: Rig) -> li
         return [f'No task was written, as {why}. {seen}An agent can write one: rigfarm author "REQUEST" --scene SCENE.']
     for name, text in {"expert.py": script(acts), "goal.yaml": _yaml(goal), "task.yaml": _yaml(task)}.items():
         write_atomically(folder / name, text)
-    return list(_omissions(semantics, acts, two_arms))
+    unheld = "the other hand moves nothing else meanwhile" if holds else "the robot managed only without that"
+    return list(_omissions(semantics, acts, unheld if two_arms else "the rig has one arm"))
 
 
 def _check(semantics: Semantics, things: Mapping[str, SceneObject]) -> None:
@@ -83,11 +85,10 @@ def _task(semantics: Semantics, specs: Mapping[str, ObjectSpec], acts: Sequence[
     }
 
 
-def _omissions(semantics: Semantics, acts: Sequence[Act], two_arms: bool) -> Iterator[str]:
+def _omissions(semantics: Semantics, acts: Sequence[Act], why: str) -> Iterator[str]:
     kept = [act.step.subgoal for act in acts]
     for each in semantics.subgoals:
         if each not in kept:
-            why = "the other hand moves nothing else meanwhile" if two_arms else "the rig has one arm"
             yield f'The task leaves out that the {each.hand} hand holds "{each.object}", as {why}.'
         elif each.goal.description:
             yield f'The task sets "{each.object}" down on the side that it stood on. The video: {each.goal.description}'

@@ -12,7 +12,7 @@ from rigfarm.ground.human.things import Story
 from rigfarm.ground.human.views import MISS, Footage, View
 from rigfarm.ground.inpaint import inpaint
 from rigfarm.ground.tabletop.patching import patched
-from rigfarm.ground.tabletop.smoothing import blurred, distance_to, grown, opened, spread_out, touching
+from rigfarm.ground.tabletop.smoothing import blurred, distance_to, grown, hull_of, opened, spread_out, touching
 from rigfarm.model import Array
 from rigfarm.optics import resembles
 
@@ -21,6 +21,8 @@ DONORS = 3
 """Other frames that may show what the plate's own hides."""
 HALO, SHADOW = 0.008, 0.16
 """Shares of the picture's side: the margin round what is removed, and how far its shadow is followed."""
+SLIVER, BEYOND = 0.03, 0.12
+"""And what is too narrow to keep between two holes, and how far the table may go on past its well lit part."""
 DARKER, LIGHT = 0.06, 10
 """The least share that a shadow takes, and the levels of 255 by which light may differ from place to place."""
 CONTENTS = 0.025
@@ -73,13 +75,18 @@ def clear(footage: Footage, story: Story, frame: int) -> Backdrop:
             pixels += _light_between(picture, pixels, free & ~hole)
             picture[gained], hole = pixels[gained], hole & ~gained
             used.append(other)
-    invented = hole
+    invented = hole = _without_slivers(hole)
     plain = bare(picture, top & ~hole)
-    picture, hole = patched(picture, hole, top)
+    picture, hole = patched(picture, hole, uncluttered(picture, top & ~hole) | (top & hole))
     flat = hole & top
     picture[flat] = spread_out(picture, plain, 6)[flat]
-    pixels = inpaint(picture, hole & ~top)
-    return Backdrop(view, (pixels + 0.5).clip(0, 255).astype(np.uint8), removed, invented, top, tuple(sorted(used)))
+    pixels = (inpaint(picture, hole & ~top) + 0.5).clip(0, 255).astype(np.uint8)
+    return Backdrop(view, pixels, removed | invented, invented, top, tuple(sorted(used)))
+
+
+def _without_slivers(hole: Array) -> Array:
+    """What is left between two holes, or a hole and the border, is mostly shadow, and would be spread into both."""
+    return touching(~opened(np.pad(~hole, 1), round(SLIVER * SIDE) | 1)[1:-1, 1:-1], hole)
 
 
 def _light_between(picture: Array, pixels: Array, both: Array) -> Array:
@@ -106,7 +113,7 @@ def _unwanted(story: Story, view: View) -> Array:
 def _skin(view: View) -> Array:
     """Fingertips and cuffs that the person's mask missed: beside it, in its colours and not in the room's."""
     bins = np.ravel_multi_index(np.moveaxis(view.image >> 3, 2, 0), (32,) * 3)
-    loose = view.drawn(1.5 * MISS)
+    loose = view.swept(1.5 * MISS)
     own, room = (np.bincount(bins[it], minlength=32**3) / max(it.sum(), 1) for it in (~grown(~view.person, 2), ~loose))
     return touching(grown(opened((own > 8 * room)[bins] & loose, 3), 3) | view.person, view.person)
 
@@ -118,6 +125,12 @@ def bare(picture: Array, known: Array) -> Array:
     for _ in range(2):
         plain = known & resembles(picture, spread_out(picture, plain, 20), 0.8)
     return ~grown(~plain & known, 2) & known
+
+
+def uncluttered(picture: Array, top: Array) -> Array:
+    """The table without what lies on it. A cloth's pattern is no clutter, and is kept."""
+    clean = top & ~grown(opened(top & ~bare(picture, top), 5), 14)
+    return clean if clean.sum() > 0.4 * top.sum() else top
 
 
 def _table_top(view: View, story: Story, unwanted: Array) -> Array:
@@ -146,7 +159,10 @@ def _with_shadows(image: Array, mask: Array, top: Array) -> Array:
         return mask
     ratios = np.log((picture + 8) / (spread_out(picture, lit, 30) + 8))
     darker, tinted = -ratios.mean(axis=2), np.ptp(ratios, axis=2)
-    shade = opened(top & (darker > DARKER) & (darker < 1) & (tinted < 0.06 + 0.45 * darker), 5)
+    # Only towards the person: farther off, a wall may have the table's colour in shade.
+    ways = BEYOND * SIDE * np.array([(0, 0), (-1, 1), (1, 1)])
+    table = hull_of((np.argwhere(top)[::7, None, ::-1] + ways).reshape(-1, 2), top.shape)
+    shade = opened(table & (darker > DARKER) & (darker < 1) & (tinted < 0.06 + 0.45 * darker), 5)
     return mask | grown(touching((shade & (distance_to(mask) < SHADOW * SIDE)) | mask, mask) & ~mask, HALO * SIDE)
 
 
@@ -173,7 +189,7 @@ def _donors(footage: Footage, story: Story, view: View, hole: Array) -> list[int
 def _borrowed(story: Story, view: View, other: View, hole: Array, top: Array) -> tuple[Array, Array]:
     """Another frame's pixels in this one's view, and where they show the background."""
     warp, size = view.eye.from_other(other.eye, story.height), view.eye.size
-    taken = _unwanted(story, other) | other.drawn(MISS)
+    taken = _unwanted(story, other) | other.swept(MISS)
     taken = _with_shadows(other.image, taken, cv2.warpPerspective(top.view(np.uint8), np.linalg.inv(warp), size) > 0)
     warp = _mended(view.image, cv2.warpPerspective(other.image, warp, size), top & ~hole) @ warp
     free = cv2.warpPerspective((~taken).view(np.uint8), warp, size, flags=cv2.INTER_NEAREST) > 0

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from rigfarm.ground.human.backdrop import Backdrop, bare
+from rigfarm.ground.human.backdrop import Backdrop, uncluttered
 from rigfarm.ground.human.placing import camera_of
 from rigfarm.ground.tabletop import views
 from rigfarm.ground.tabletop.describing import TOP_LIGHT
 from rigfarm.ground.tabletop.furnishing import FRICTION
-from rigfarm.ground.tabletop.smoothing import grown, opened
 from rigfarm.ground.tabletop.texture import Piece, make_texture
 from rigfarm.model import HEAD, ColorResponse, Floats, Image, Provenance, Rig, SceneCamera, SceneTable
 
@@ -58,9 +57,8 @@ def table_of(rig: Rig, head: SceneCamera, backdrop: Backdrop, height: Provenance
         hidden=~backdrop.top,
         doubt=0,
     )
-    # Clutter would lie flat and stretched on it. A cloth's pattern is no clutter, and is kept.
-    clean = backdrop.top & ~grown(opened(backdrop.top & ~bare(backdrop.pixels, backdrop.top), 5), 14)
-    clean = clean if clean.sum() > 0.4 * backdrop.top.sum() else backdrop.top
+    # Clutter would lie flat and stretched on it.
+    clean = uncluttered(backdrop.pixels, backdrop.top)
     texture = make_texture(table, [Piece(view=view, pixels=backdrop.pixels, clean=clean)], [])
     if texture is None:
         return table

@@ -22,6 +22,7 @@ _WAYS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 ROUGHNESS = 0.003
 """Metres by which an outline may miss before it counts as a handle, a dent or something else in the way."""
 LEAST, MOST = 0.003, 0.7
+NUDGE = 1e-7
 PLAINNESS = 0.006
 """The overlap that one nat of a form's strangeness at its size is worth."""
 
@@ -119,10 +120,10 @@ class Outline:
         return reaches.max(axis=0) + 0.5, unseen[rows, columns]
 
     def misses(self, points: Floats) -> Floats:
-        """Metres by which a shape's outline passes the mask's, in each direction."""
+        """Metres by which a shape's outline passes the mask's, in each direction. Points are ... x N x 3."""
         eye, (reaches, cut) = self.sighting.view.eye, self.extremes
         pixels, depths = eye.project(points)
-        misses = ((pixels @ _WAYS).max(axis=0) - reaches) * depths.mean() / eye.K[0, 0]
+        misses = ((pixels @ _WAYS).max(axis=-2) - reaches) * depths.mean(axis=-1, keepdims=True) / eye.K[0, 0]
         return np.asarray(self.weight * np.where(cut & (misses > 0), 0.1 * misses, misses))
 
     def iou(self, body: Body) -> float:
@@ -189,24 +190,33 @@ def _lengthwise(body: Body) -> Body:
 
 def _refined(stays: Sequence[Stay], starts: Sequence[Body], *, sized: bool) -> list[Body]:
     form, usual = starts[0].form, np.log(starts[0].size)
-
-    def bodies(values: Floats) -> list[Body]:
-        logs = usual if sized else values[-3:][[0, 0 if form.round else 1, 2]]
-        size = np.exp(logs.clip(np.log(LEAST), np.log(MOST)))
-        poses = values[: 3 * len(stays)].reshape(-1, 3) * (0.1, 0.1, not form.round)
-        return [
-            Body(form, size, np.array([x, y, stay.height]), yaw) for stay, (x, y, yaw) in zip(stays, poses, strict=True)
-        ]
-
-    def misses(values: Floats) -> Floats:
-        pairs = zip(stays, bodies(values), strict=True)
-        # The slight pull settles what no outline shows, such as the height of something seen from straight above.
-        return np.concatenate(
-            [*(each.misses(body.points) for stay, body in pairs for each in stay.outlines), 0.001 * (values - first)]
-        )
-
     first = np.concatenate([*([*10 * body.foot[:2], body.yaw] for body in starts), [] if sized else usual])
+
+    def unpacked(steps: Floats) -> tuple[Floats, Floats]:
+        """For each row of steps from the start: the size, and x, y and yaw at each stay."""
+        values = first + steps
+        logs = np.tile(usual, (len(steps), 1)) if sized else values[:, [-3, -3 if form.round else -2, -1]]
+        poses = values[:, : 3 * len(stays)].reshape(len(steps), -1, 3) * (0.1, 0.1, not form.round)
+        return np.exp(logs.clip(np.log(LEAST), np.log(MOST))), poses
+
+    def misses(steps: Floats) -> Floats:
+        sizes, poses = unpacked(steps)
+        own, rows = form.points * sizes[:, None], []
+        for stay, (x, y, yaw) in zip(stays, poses.transpose(1, 2, 0)[..., None], strict=True):
+            flat = (own[..., 0] + 1j * own[..., 1]) * np.exp(1j * yaw) + x + 1j * y
+            points = np.stack([flat.real, flat.imag, own[..., 2] + stay.height], axis=-1)
+            rows += [each.misses(points) for each in stay.outlines]
+        # The slight pull settles what no outline shows, such as the height of something seen from straight above.
+        return np.hstack([*rows, 0.001 * steps])
+
+    def slopes(step: Floats) -> Floats:
+        rows = misses(step + NUDGE * np.eye(len(step) + 1, len(step), -1))
+        return (rows[1:] - rows[0]).T / NUDGE
+
     found = least_squares(
-        lambda step: misses(first + step), 0 * first, loss="soft_l1", f_scale=ROUGHNESS, max_nfev=30, ftol=1e-4
+        lambda step: misses(step[None])[0], 0 * first, slopes, loss="soft_l1", f_scale=ROUGHNESS, max_nfev=30, ftol=1e-4
     )
-    return bodies(first + found.x)
+    (size,), (poses,) = unpacked(found.x[None])
+    return [
+        Body(form, size, np.array([x, y, stay.height]), yaw) for stay, (x, y, yaw) in zip(stays, poses, strict=True)
+    ]

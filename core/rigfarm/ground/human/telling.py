@@ -154,8 +154,8 @@ class Teller:
         return HandPose(wrist=self._pose(object_from_world @ hand.world_from_wrist[frame]), joints=joints)
 
     def _path(self, deed: Deed, first: int, last: int) -> Floats:
-        """The grip's, bent so that it begins and ends where the thing was seen."""
+        """The grip's, bent so that it begins and ends where the thing was seen. Empty across a gap in the tracking."""
         grips = grips_of(self.footage.person.hands[deed.start.hand])[first : last + 1]
-        frames, known = np.arange(len(grips)), np.isfinite(grips[:, 0])
-        grips = np.column_stack([np.interp(frames, frames[known], each[known]) for each in grips.T])
+        if np.isnan(grips).any():
+            return grips[:0]
         return grips + np.linspace(deed.source.body.foot - grips[0], deed.destination.body.foot - grips[-1], len(grips))

@@ -19,6 +19,8 @@ FINGER, WRIST, ELBOW, SHOULDER = 0.011, 0.03, 0.05, 0.06
 """Radii, in metres."""
 MISS = 0.035
 """Metres by which a tracked hand may lie beside the filmed one. An elbow may by twice as much."""
+LAG = 0.1
+"""Seconds by which it may be ahead or behind."""
 NEAR = 0.06
 KNUCKLES = [HAND_JOINTS.index(f"{digit}_knuckle") for digit in ("index", "middle", "ring")]
 
@@ -191,6 +193,12 @@ class View:
                 cv2.circle(mask, (x, y), size, 1, cv2.FILLED)
         return mask > 0
 
+    def swept(self, slack: float, sides: tuple[Side, ...] = ("left", "right")) -> Array:
+        """As `drawn`, and also where they were a moment before and after, which is far off when they move fast."""
+        lag = round(LAG * self.footage.fps)
+        frames = {min(max(self.frame + shift, 0), self.footage.count - 1) for shift in (-lag, 0, lag)}
+        return np.asarray(np.any([View(self.footage, at, self.eye).drawn(slack, sides) for at in frames], axis=0))
+
     @cached_property
     def person(self) -> Array:
         """The filmed hands and arms."""
@@ -203,7 +211,7 @@ class View:
 
     def _limb(self, side: Side) -> Array:
         """Regions that lie on the tracked limb, and hardly outside where it may be. Skin and sleeves are several."""
-        tight, loose = self.drawn(0, (side,)) & ~self.outside, self.drawn(MISS, (side,))
+        tight, loose = self.drawn(0, (side,)) & ~self.outside, self.swept(MISS, (side,))
         if not tight.any():
             return tight
         hand, (wrist, elbow, shoulder) = self.footage.person.hands[side], self.footage.arm(side, self.frame)

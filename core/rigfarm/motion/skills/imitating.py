@@ -94,24 +94,32 @@ def put(request: Put, stage: Stage) -> Iterator[list[Leg]]:
     lifts, shape = _rises(stage, name, stage.commands[name]), shape_of(stage, request.along)
     if not lifts:
         raise NoPlan("no_path", f'arm "{name}" has no room to lift {held.object}')
-    found = settings(stage, request)
+    found, grazed = settings(stage, request), _grazed(stage, name)
     nearest = list(islice(found, 1))
     for landing in nearest if shape is not None else ():
         pairs = product(lifts, _rises(stage, name, landing.lower[-1]))
         for lift, lower in sorted(pairs, key=lambda pair: len(pair[0]) + len(pair[1])):
             if shape is not None and (carry := retraced(_at(stage, name, lift[-1]), name, lower[-1], shape, "carry")):
-                yield _putting(held, lift, [carry], lower[::-1], landing)
+                yield _putting(held, lift, [carry], lower[::-1], landing, grazed)
                 break
     for landing in chain(nearest, islice(found, MOST_LANDINGS - 1)):
         lift = lifts[-min(2, len(lifts))]
         carrying = planned(_at(stage, name, lift[-1]), name, landing.lower[0], "carry")
-        yield _putting(held, lift, carrying, landing.lower, landing)
+        yield _putting(held, lift, carrying, landing.lower, landing, grazed)
     raise NoPlan("no_placement", f'arm "{name}" cannot bring {held.object} to {request.target} as it holds it')
 
 
-def _putting(held: Held, lift: Floats, carrying: list[Leg], lower: Floats, landing: Landing) -> list[Leg]:
+def _grazed(stage: Stage, name: str) -> tuple[str, ...]:
+    """What the closing of a hand has brought right up to it, such as the cup under a lid. A lift only leaves that."""
+    hand, hit = stage.hand_links[name], stage.colliders.first_hit
+    return tuple(thing for thing, links in stage.object_links.items() if hit(stage.poses, hand, links, MARGIN / 8))
+
+
+def _putting(
+    held: Held, lift: Floats, carrying: list[Leg], lower: Floats, landing: Landing, grazed: tuple[str, ...]
+) -> list[Leg]:
     return [
-        Leg("lift", lift, held=held, grounded=True),
+        Leg("lift", lift, held=held, grounded=True, touches=grazed),
         *carrying,
         Leg("lower", lower, CAREFUL_SPEED, held=held, grounded=True),
         Leg("release", np.array([lower[-1], landing.retreat[0]]), flows=False, held=landing.settled, grounded=True),
