@@ -186,7 +186,7 @@ def test_an_edited_task_is_certified_again_and_stays_as_it_was_edited(tmp_path):
 
 def test_a_goal_that_accepts_a_fall_goes_back_with_no_review_until_the_repairs_run_out(tmp_path, monkeypatch):
     monkeypatch.setattr("rigfarm.author.harness.role.MOST_REPAIRS", 1)
-    task, lax = BLOCK % "0.03, 0.03, 0.03", {"type": "lifted", "object": "block"}
+    task, lax = BLOCK % "0.03, 0.03, 0.03", {"type": "lifted", "object": "block", "height": 0.025}
     cast = Cast(contract=[contract(task, goal(lax)), contract(task, goal(lax, CARRIED))], expert=[expert(PLACING)])
     result = authored(tmp_path / "out", cast, "Put the block in the bowl.")
     assert cast.roles == ["contract", "expert", "contract"] and not result.certified

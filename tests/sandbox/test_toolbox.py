@@ -107,7 +107,7 @@ def test_the_guides_examples_are_admitted_and_found_by_the_next_request(confined
     mug = Toolbox().search("something with a handle, for coffee")[0]
     assert (mug.name, mug.origin.request, mug.origin.agent) == ("mug", "serve coffee", "files")
     assert "0.072 x 0.1 x 0.08 m, hollow" in str(mug)
-    assert Toolbox().search("put it next to another", ["skill"])[0].name == "set_beside"
+    assert Toolbox().search("leave it next to another", ["skill"])[0].name == "set_beside"
     assert "has one of that name" in str(offer("mug", OBJECT_EXAMPLE, "another request"))
 
 

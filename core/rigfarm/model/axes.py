@@ -229,7 +229,7 @@ def _check_object(path: str, own: ObjectAxes, written: ObjectSpec) -> None:
         raise ValueError(f"{path}.size: it is a factor on the object's lengths, from 0.2 to 5")
     for spec in own.kinds(written).values():
         numeric = [field for field, value in spec if type(value) in (int, float, type(None)) and field not in PLACEMENT]
-        valid = ["kind", *(["size"] if _lengths(type(spec)) else []), *numeric]
+        valid = list(dict.fromkeys(["kind", *(["size"] if _lengths(type(spec)) else []), *numeric]))
         if own.size and "size" not in valid:
             raise ValueError(f"{path}.size: a {_kind(spec)} cannot be scaled. Vary its `kind`, or one of its numbers")
         for field in own.numbers:
@@ -267,4 +267,5 @@ def alike(first: ObjectSpec, second: ObjectSpec) -> bool:
 
 
 def _kind(spec: ObjectSpec) -> str:
-    return str(dict(spec)["kind"])
+    fields = dict(spec)
+    return str(fields["tool" if fields["kind"] == "built" else "kind"])
