@@ -7,13 +7,18 @@ BPY_VENV ?= .venv-bpy
 DEMO ?= out/demo
 BIN = $(VENV)/bin
 INSTALLED = $(VENV)/.installed
+PYTEST = $(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadscope
+# Without bytecode, each of the many processes that the checks start would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install blender demo test lint format check-lerobot check-installs pins
+.PHONY: help install install-dev blender demo test test-slow lint format check-lerobot check-installs pins
 
 help: ## List these targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-16s%s\n", $$1, $$2 }'
 
 install: $(INSTALLED) ## Install Rigfarm into .venv, editable.
+
+install-dev: $(INSTALLED)-dev ## The same, with every extra and the tools for checking it.
 
 blender: $(BPY_VENV)/.installed ## Install Blender for the cycles renderer into .venv-bpy. `make test` then uses it.
 	@echo 'export RIGFARM_BLENDER="$(abspath $(BPY_VENV))/bin/python"'
@@ -21,9 +26,12 @@ blender: $(BPY_VENV)/.installed ## Install Blender for the cycles renderer into 
 demo: $(INSTALLED) ## Make four three-camera episodes under out/, and print the path of their report.
 	@$(BIN)/rigfarm run stack-cups --rig piper-dual --out "$(DEMO)" -n 4
 
-test: export RIGFARM_BLENDER ?= $(abspath $(wildcard $(BPY_VENV)/bin/python))
-test: $(INSTALLED)-dev ## Run the tests.
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadscope $(ARGS)
+test test-slow: export RIGFARM_BLENDER ?= $(abspath $(wildcard $(BPY_VENV)/bin/python))
+test: $(INSTALLED)-dev ## Run the tests, but for the slow ones.
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: $(INSTALLED)-dev ## Run the long tests from end to end.
+	$(PYTEST) -m slow $(ARGS)
 
 lint: $(INSTALLED)-dev ## Check style, types and the layers of imports.
 	$(BIN)/ruff check
