@@ -16,11 +16,13 @@ ROOM = 0.05
 """Metres that the robot should stay from the head camera."""
 TO_SHOULDER = 1 / 3
 """How far what one hand does is laid towards the arm that will do it."""
+STRETCH = 0.1
+"""Metres by which an arm may reach farther than to the middle of its workspace. Layouts vary by as much again."""
 GLANCE = 160
 
 
 def rig_from_person(rig: Rig, eye: Eye, story: Story) -> Floats:
-    """The robot takes the person's place, unless its own body would then fill the picture."""
+    """The robot takes the person's place, unless its own body would then fill the picture, or its arm fall short."""
     bodies = [rest.body for thing in story.things for rest in thing.rests]
     feet = np.array([rest.body.foot for deed in story.deeds for rest in (deed.source, deed.destination)])
     middle = np.array([*(feet.min(axis=0) + feet.max(axis=0))[:2] / 2, story.height])
@@ -35,9 +37,13 @@ def rig_from_person(rig: Rig, eye: Eye, story: Story) -> Floats:
     solid = [(invert(world_from[link.name]), vertices_of(link.colliders)) for link in rig.links if link.colliders]
     ahead = (eye.world_from_camera[:2, 2] - eye.world_from_camera[:2, 1]) @ (1, 1j)
     site = transform((*rig.workspace.centre, rig.table.height), rotation_about((0, 0, 1), rig.workspace.yaw))
-    across = [apply(invert(site), world_from[arm.base][:3, 3])[1] for arm in rig.arms]
-    acting = [(min if hand == "right" else max)(across) for hand in {deed.start.hand for deed in story.deeds}]
-    site = site @ transform((0, TO_SHOULDER * (np.mean(acting) - np.mean(across)), 0))
+    moved_by = {link.joint.name: link.name for link in rig.links if link.joint}
+    shoulders = np.array([world_from[moved_by[arm.joints[0]]][:3, 3] for arm in rig.arms])
+    across = apply(invert(site), shoulders)[:, 1]
+    acting = [int(across.argmin() if deed.start.hand == "right" else across.argmax()) for deed in story.deeds]
+    site = site @ transform((0, TO_SHOULDER * (across[np.unique(acting)].mean() - across.mean()), 0))
+    shoulders = shoulders[np.repeat(acting, 2), :2]
+    easy = np.linalg.norm(shoulders - rig.workspace.centre, axis=1) + STRETCH
 
     def placed(turn: float, farther: float) -> Floats:
         return site @ transform((farther, 0, 0), rotation_about((0, 0, 1), turn - np.angle(ahead))) @ transform(-middle)
@@ -50,7 +56,8 @@ def rig_from_person(rig: Rig, eye: Eye, story: Story) -> Floats:
         hidden = np.count_nonzero(covered & things) / max(things.sum(), 1)
         # With two arms, a turn takes things from the side of the hand that moved them.
         unlike = abs(turn) * 0.25 * len(rig.arms) ** 2 + 2 * farther
-        return float(unlike + covered.mean() + 2 * hidden + 2 * max(1 - room / ROOM, 0))
+        strain = (np.linalg.norm(apply(placed(turn, farther), feet)[:, :2] - shoulders, axis=1) - easy).max(initial=0)
+        return float(unlike + 4 * strain + covered.mean() + 2 * hidden + 2 * max(1 - room / ROOM, 0))
 
     return placed(*min(product(TURNS.tolist(), FARTHER), key=lambda pair: cost(*pair)))
 
