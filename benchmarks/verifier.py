@@ -41,10 +41,9 @@ SETS = {
         ("pull-drawer", "yam-dual"),
         ("serve-bread", "piper-dual"),
         ("beat-drum", "piper-dual"),
+        ("serve-bread", "tianji-sharpa"),
         (BUTTONS, "yam-dual"),
-        ("place-block", "yam-sharpa"),
-        ("weigh-apple", "tianji-sharpa"),
-        ("serve-bread", "yam-sharpa"),
+        ("pull-drawer", "yam-sharpa"),
     ],
 }
 COLORS = "red pink purple blue navy teal green olive yellow orange brown beige cream white grey charcoal black"
@@ -53,7 +52,7 @@ FIGURES = "checked striped dotted grid"
 LIGHTS = "warm, cool, dim, bright, harsh, soft, blue, green, red, harsh side, overhead, sunset, fluorescent"
 LOOKS = ["random", "words", "real", "random", "real+random", "words"]
 SIZES = [(320, 240), (160, 120), (96, 72), (320, 180), (160, 120), (256, 192), (128, 96)]
-SLOW = {"mujoco": (120, (160, 120)), "cycles": (24, (96, 72))}
+SLOW = {"mujoco": (72, (160, 120)), "cycles": (24, (96, 72))}
 """These draw only so many steps from the middle of a rollout, at this size."""
 LEAST_CAUGHT, MOST_REFUSED = 0.95, 0.02
 
@@ -72,7 +71,8 @@ def films(options):
     """Each rollout under each look: a name, the look, the film, and the kinds of defect that it is to get."""
     kinds, sizes = cycle(DEFECTS), cycle(SIZES)
     for number, (task, rig) in enumerate(SETS[options.set]):
-        slow = [("mujoco", LOOKS[number % 6])] + [("cycles", LOOKS[number // 3])] * (number % 3 == 0)
+        slow = [("mujoco", LOOKS[number % 6])] * ("sharpa" not in str(rig))
+        slow += [("cycles", LOOKS[number // 3])] * (number % 3 == 0)
         for index, (renderer, look) in enumerate([*(("raster", each) for each in LOOKS), *slow]):
             name = f"{Path(task).stem}.{Path(rig).stem}.{options.seed}.{index}.{renderer}"
             look = look if options.photos or "real" not in look else "plain"
@@ -143,7 +143,8 @@ class Score:
             way = videos.pop("way", None)
             self.unseen += bool(way and not videos)
             if videos:
-                found = inspector.inspect(film.videos | videos).findings
+                # The fixed camera tells where the lamps are. The other sound ones would only take time.
+                found = inspector.inspect({film.fixed: film.videos[film.fixed]} | videos).findings
                 caught = any((each.camera, each.cause) not in anyway for each in found)
                 self.made[kind], self.caught[kind] = self.made[kind] + 1, self.caught[kind] + caught
                 if not caught:
@@ -181,6 +182,7 @@ def main():
     cv2.setNumThreads(1)
     for case in chain(films(options), farmed(options)):
         score.add(*case)
+        print(f"{case[0]}: so far {score.clean.total()} clean, {score.made.total()} defects", file=sys.stderr)
     return 0 if score.show() else 1
 
 

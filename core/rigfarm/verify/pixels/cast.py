@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -13,9 +13,7 @@ from rigfarm.model import (
     Floats,
     Link,
     Material,
-    Mesh,
     Rollout,
-    invert,
     matrices,
     rigid_bodies,
     subtree,
@@ -23,6 +21,8 @@ from rigfarm.model import (
 )
 from rigfarm.optics import Shapes, morphs_of, rigid_links
 from rigfarm.optics.morphs.spray import WATER
+from rigfarm.verify.pixels.clouds import MORPH_POINTS, areas_of, points_of, vertices_of
+from rigfarm.verify.pixels.plan import Plan
 
 STRIDE = 3
 """Steps from one sample to the next. Masks are drawn for samples only."""
@@ -57,7 +57,7 @@ class Cast:
     def __init__(self, rollout: Rollout) -> None:
         self.rollout, model = rollout, rollout.model
         self.steps = np.unique([*range(0, rollout.steps, STRIDE), rollout.steps - 1])
-        self.table_from_world = invert(model.rig.table.link().pose.matrix)
+        self.plan = Plan(model.rig.table)
         self.pieces: dict[int, Piece] = {}
         self._things = count(FIRST_PIECE)
         self._links, self._carriers = rigid_links(model), list(range(len(model.links)))
@@ -73,7 +73,25 @@ class Cast:
         self.things = np.array([ROOM, TABLE, VEIL, *(piece.thing for piece in self.pieces.values())], np.int32)
         """By label."""
         self.moves = departures(self.world_from_link) @ np.equal.outer(self._labels, np.arange(len(self.things)))
-        """Samples x labels: whether it has left where it last came to rest. `draw_views` adds changes of shape."""
+        """Samples x labels: whether it has left where it last came to rest. `reshape` adds changes of shape."""
+        self._morph_points = np.zeros((len(self.morphs), len(self.steps), MORPH_POINTS, 3), np.float32)
+
+    def reshape(self, index: int, sample: int) -> None:
+        """Give a morph its shape, from this sample on."""
+        morph = self.morphs[index]
+        mesh = morph.at(self.steps[sample])
+        self.shapes.reshape(morph, mesh)
+        self._morph_points[index, sample:] = vertices_of(mesh)
+        self.moves[sample, self.labels[morph.link]] = True
+
+    @cached_property
+    def clouds(self) -> Array:
+        """Samples x N x 3: points on all pieces, in the plan's frame. The morphs must have had all their shapes."""
+        poses = (self.plan.plan_from_world @ self.world_from_link).astype(np.float32).swapaxes(0, 1)
+        parts = [(k, np.float32(points_of(link))) for k, link in enumerate(self._links) if self.labels[k] != TABLE]
+        parts += zip((morph.link for morph in self.morphs), self._morph_points, strict=True)
+        placed = [each @ poses[k, :, :3, :3].swapaxes(1, 2) + poses[k, :, None, :3, 3] for k, each in parts]
+        return np.concatenate(placed, axis=1)
 
     def _add_robots(self) -> None:
         rig = self.rollout.model.rig
@@ -99,7 +117,7 @@ class Cast:
         visuals += [morph.visual for morph in self.morphs if morph.link in indices and not morph.glows]
         areas: dict[Material, float] = defaultdict(float)
         for visual in visuals:
-            areas[visual.material] += _area(triangulate(visual.geometry))
+            areas[visual.material] += areas_of(triangulate(visual.geometry))[-1]
         least = min(LEAST_SHARE * sum(areas.values()), max(areas.values(), default=0))
         colors = np.concatenate([np.zeros((0, 3)), *(_colors(each) for each, area in areas.items() if area >= least)])
         self.pieces[label] = Piece(name=name, thing=thing, robot=robot, colors=np.unique(colors.round(), axis=0))
@@ -136,12 +154,6 @@ def departures(poses: Floats) -> Array:
         left[sample] = (np.abs(poses[sample] - anchors) > AT_REST).any(axis=(1, 2))
         anchors[left[sample]] = poses[sample, left[sample]]
     return left
-
-
-@lru_cache(maxsize=1024)
-def _area(mesh: Mesh) -> float:
-    a, b, c = mesh.vertices[mesh.faces.T]
-    return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
 
 
 def _colors(material: Material) -> Array:

@@ -6,7 +6,8 @@ import numpy as np
 
 from rigfarm.model import Array
 from rigfarm.verify.pixels.findings import Finding, spells
-from rigfarm.verify.pixels.kernels import compare_all
+from rigfarm.verify.pixels.light import compare_all
+from rigfarm.verify.pixels.shots import Shot
 from rigfarm.verify.pixels.views import View
 
 LEAST_PIXELS, LEAST_SAMPLES = 6, 3
@@ -14,6 +15,8 @@ DIMMEST, BRIGHTEST = 0.4, 1.8
 """The shares of a material's sRGB at which light may show it."""
 VIVID = 0.35
 """The chroma, as a share of the brightest channel, from which a colour has a hue of its own."""
+SAME, CHANGED = 20, 50
+"""Distances in sRGB levels."""
 LEAST_GLOW = 20
 """Levels by which a lit display must differ from a dark one."""
 LEAST_SCREEN = 30
@@ -30,6 +33,23 @@ def camouflaged(view: View, colors: Array) -> Array:
         compare_all(colors[:, label, :3].copy(), piece.colors * tint, DIMMEST, BRIGHTEST, strangeness)
         alike[:, label] |= strangeness.min(axis=1, initial=np.inf) < 1.5
     return np.asarray(alike)
+
+
+def vanished(shot: Shot) -> Iterator[Finding]:
+    """Objects that for a time have the colour of what is round them. A held one has too little outline to tell."""
+    view, inside, outside = shot.view, shot.colors, shot.surroundings
+    seen = (inside[..., 3] >= LEAST_PIXELS) & (outside[..., 3] >= LEAST_PIXELS)
+    gone = seen & (np.linalg.norm(inside[..., :3] - outside[..., :3], axis=-1) < SAME) & ~camouflaged(view, inside)
+    for label, piece in view.cast.pieces.items():
+        shown = seen[:, label] & ~gone[:, label]
+        if piece.robot or piece.lit is not None or shown.sum() < LEAST_SAMPLES:
+            continue
+        usual = np.median(inside[shown, label, :3], axis=0)
+        changed = np.linalg.norm(inside[:, label, :3] - usual, axis=-1) > CHANGED
+        for first, last in spells(gone[:, label] & changed, 2 * LEAST_SAMPLES):
+            yield view.finding(
+                "missing", first, last, f"{piece.name} is not there: it has the colour of what is behind."
+            )
 
 
 def _tint(view: View, colors: Array) -> Array:
@@ -49,10 +69,10 @@ def disagreements(colors: Sequence[tuple[View, Array]]) -> Iterator[Finding]:
         if piece.robot or piece.lit is not None or abs(own.sum()) < 0.9 * max(len(own), 1):
             continue
         seen = [_hues(each[:, label, :3]) * (each[:, label, 3] >= LEAST_PIXELS) for _, each in colors]
-        # The material breaks a tie between two views.
-        votes = np.concatenate([*seen, own[:1].repeat(3)])
-        agreeing = (votes * np.conj(_WHEEL[:, None])).real > 0.7
-        usual = np.exp(1j * np.angle(votes[agreeing[agreeing.sum(axis=1).argmax()]].sum()))
+        # Each view has one vote, however long it sees the piece, and the material breaks a tie.
+        votes = np.concatenate([*(each / max(np.abs(each).sum(), LEAST_SAMPLES) for each in seen), own[:1] / 2])
+        agreeing = (votes * np.conj(_WHEEL[:, None])).real > 0.7 * np.abs(votes)
+        usual = np.exp(1j * np.angle(votes[agreeing[(agreeing @ np.abs(votes)).argmax()]].sum()))
         for (view, _), hues in zip(colors, seen, strict=True):
             for first, last in spells((hues * np.conj(usual)).real < -0.3, LEAST_SAMPLES):
                 yield view.finding("views", first, last, f"{piece.name} has another colour than it has elsewhere.")

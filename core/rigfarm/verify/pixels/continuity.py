@@ -10,8 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rigfarm.model import Array, matrices
 from rigfarm.verify.pixels.cast import FIRST_PIECE
 from rigfarm.verify.pixels.findings import Finding, spells
-from rigfarm.verify.pixels.shots import Shot
-from rigfarm.verify.pixels.transport import shrink
+from rigfarm.verify.pixels.shots import Shot, halved
 from rigfarm.verify.pixels.views import View
 
 LEAST_JUMP, JUMP_RATIO, AROUND = 3.5, 3.0, 4
@@ -36,14 +35,14 @@ def breaks(shot: Shot) -> Iterator[Finding]:
     if len(frames) < 3:
         return
     sparse = frames[:, 1::5, 1::5].reshape(len(frames), -1, 3).astype(np.int16)
-    drifts = np.sort(np.diff(sparse, axis=0).transpose(0, 2, 1))[..., sparse.shape[1] // 2]
+    drifts = np.sort(np.ascontiguousarray(np.diff(sparse, axis=0).transpose(0, 2, 1)))[..., sparse.shape[1] // 2]
     flickering = np.zeros(len(drifts), np.bool_)
     for first, last in spells(_reversals(drifts), LEAST_FLASHES, 2 * FLASH_STEPS):
         flickering[max(first - FLASH_STEPS, 0) : last + FLASH_STEPS] = True
         detail = f"the whole picture flickers by up to {np.abs(drifts[first : last + 1]).max()} levels of 255."
         yield Finding(cause="flicker", camera=name, first=first, last=last + 1, detail=detail)
     # A key frame renews all the grain at once, so that is averaged away.
-    coarse = [shrink(frame, (frame.shape[1] // 4, frame.shape[0] // 4)) for frame in frames]
+    coarse = halved(shot.halves)
     moves = np.array([cv2.norm(*pair, cv2.NORM_L1) for pair in pairwise(coarse)]) / coarse[0].size
     usual = _usual(moves)
     least = JUMP_RATIO * usual + LEAST_JUMP

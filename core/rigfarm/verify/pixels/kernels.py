@@ -1,4 +1,4 @@
-"""The loops over pixels.
+"""The loops over edges and outlines.
 
 An edge's direction is kept as the cosine and sine of twice its angle. So it is the same whichever side is brighter,
 and a texture or a shadow that has nothing to do with an outline adds nothing to their mean product.
@@ -9,6 +9,7 @@ import numpy as np
 from rigfarm.model import Array
 from rigfarm.optics.lanes import inline, kernel
 from rigfarm.verify.pixels.cast import FIRST_PIECE, TABLE, VEIL
+from rigfarm.verify.pixels.light import strangeness
 
 REACH = 8
 """Pixels by which an outline is moved each way in search of it."""
@@ -18,8 +19,6 @@ FAINT = 2.5
 """Levels of 255 at which a step of colour counts as half an edge."""
 CLEAR_STEP = 10
 """The same for a clear edge."""
-NOISE = 9.0
-"""The distance in sRGB levels that compression and grain may put between two showings of one colour."""
 CONTRAST, SPILL, SPILL_REACH = 40, 0.9, 4
 """A piece that is this many levels from what is behind may spill by this many pixels, and is followed for this many."""
 LEAST_GAP = 0.01
@@ -118,7 +117,7 @@ def weigh_outline(points: Array, edges: Array, labels: Array, pixels: Array, cou
             elif alignment > 0.7 and edge[2] > outside:
                 down, across = round(point[6] / UNIT), round(point[5] / UNIT)
                 # The edge of its shadow lies outside it too.
-                if _strangeness(pixels[y - down, x - across], pixels[y + down, x + across], 0.5, 1.0) > 1:
+                if strangeness(pixels[y - down, x - across], pixels[y + down, x + across], 0.5, 1.0) > 1:
                     outside = float(edge[2])
         counts[point[0], 0] += 1
         counts[point[0], 1] += here >= CLEAR_STEP
@@ -156,7 +155,7 @@ def find_spills(points: Array, labels: Array, pixels: Array, counts: Array) -> N
                 covered += contrast * (pixels[y, x, channel] - outer - contrast * (labels[y, x] == point[0]))
         stands_out = square > max(CONTRAST**2, 4 * pattern)
         # A piece of the colour of its shadow would seem to go on in it.
-        if stands_out and _strangeness(pixels[inner_y, inner_x], pixels[outer_y, outer_x], 0.0, 1.0) > 1:
+        if stands_out and strangeness(pixels[inner_y, inner_x], pixels[outer_y, outer_x], 0.0, 1.0) > 1:
             counts[point[0], 0] += 1
             counts[point[0], 1] += covered > SPILL * square
 
@@ -181,6 +180,17 @@ def match_times(points: Array, edges: Array, steps: Array, sums: Array) -> None:
 
 
 @kernel
+def sum_surroundings(points: Array, labels: Array, pixels: Array, sums: Array) -> None:
+    """Add to labels x 4 the red, green, blue and number of pixels of the table or the room, a little outside each."""
+    for point in points:
+        y, x = point[1] + round(SPILL_REACH * point[6] / UNIT), point[2] + round(SPILL_REACH * point[5] / UNIT)
+        if 0 < y < labels.shape[0] - 1 and 0 < x < labels.shape[1] - 1 and labels[y, x] <= TABLE:
+            for channel in range(3):
+                sums[point[0], channel] += pixels[y, x, channel]
+            sums[point[0], 3] += 1
+
+
+@kernel
 def sum_colors(labels: Array, pixels: Array, sums: Array) -> None:
     """Add to labels x 4 the red, green, blue and number of each piece's pixels, but for its rim."""
     for y in range(1, labels.shape[0] - 1):
@@ -190,31 +200,3 @@ def sum_colors(labels: Array, pixels: Array, sums: Array) -> None:
                 for channel in range(3):
                     sums[own, channel] += pixels[y, x, channel]
                 sums[own, 3] += 1
-
-
-@inline
-def _strangeness(color: Array, known: Array, darkest: float, brightest: float) -> float:
-    red, green, blue = float(color[0]), float(color[1]), float(color[2])
-    r, g, b = float(known[0]) + 1, float(known[1]) + 1, float(known[2]) + 1
-    square = r * r + g * g + b * b
-    ratio, length = (red * r + green * g + blue * b) / square, np.sqrt(square)
-    light = min(max(ratio, darkest), brightest)
-    # A shadow is lit by other lamps than the rest, so the more the light differs, the more may its colour.
-    leeway = NOISE + length * min(light, 1) * (0.05 + 0.25 * abs(1 - light))
-    hue = max(red * red + green * green + blue * blue - ratio * ratio * square, 0) / leeway**2
-    return float(np.sqrt(hue + ((ratio - light) * length / NOISE) ** 2))
-
-
-@kernel
-def compare_pairs(colors: Array, known: Array, darkest: float, brightest: float, out: Array) -> None:
-    """How far each of N x 3 colours is from a known one in more or less light. Above 1, light does not explain it."""
-    for k in range(len(colors)):
-        out[k] = _strangeness(colors[k], known[k], darkest, brightest)
-
-
-@kernel
-def compare_all(colors: Array, known: Array, darkest: float, brightest: float, out: Array) -> None:
-    """The same for each of N colours and each of M known ones."""
-    for k in range(len(colors)):
-        for m in range(len(known)):
-            out[k, m] = _strangeness(colors[k], known[m], darkest, brightest)

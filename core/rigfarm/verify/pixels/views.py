@@ -50,9 +50,20 @@ class View:
 
     @cached_property
     def rays(self) -> Array:
-        """H x W x 3: the way through each pixel, in the camera's axes."""
-        matrix = np.linalg.inv(self._lens.pinhole.K)
-        return np.asarray(self._lens.places() @ matrix[:, :2].T + matrix[:, 2], np.float32)
+        """2 x pixels: the x and y of the way through each, in the camera's axes, where z is 1."""
+        matrix = np.linalg.inv(self._lens.pinhole.K)[:2]
+        return np.asarray(matrix[:, :2] @ self._lens.places().reshape(-1, 2).T + matrix[:, 2:], np.float32)
+
+    def ground(self) -> tuple[Array, Array]:
+        """Samples x H x W: the plan's spot at each pixel that clearly shows the table's top, and else 0.
+
+        With it, for each sample, the side in metres of a typical such pixel.
+        """
+        spots, depths = np.empty(self.labels.shape, np.uint16), np.empty(len(self.labels))
+        for sample, pose in enumerate(self.world_from_camera):
+            wanted = (self.labels[sample] == TABLE) & self.clear[sample]
+            depths[sample] = self.cast.plan.locate(self.rays, pose, wanted, spots[sample])
+        return spots, depths / self.camera.K[0][0]
 
     @cached_property
     def clear(self) -> Array:
@@ -86,8 +97,7 @@ def draw_views(cast: Cast, cameras: Mapping[str, Camera]) -> dict[str, View]:
         for index, morph in enumerate(cast.morphs):
             if index not in shown or np.abs(morph.states[step] - shown[index]).max(initial=0) > LEAST_CHANGE:
                 shown[index] = morph.states[step]
-                cast.shapes.reshape(morph, morph.at(step))
-                cast.moves[sample, cast.labels[morph.link]] = True
+                cast.reshape(index, sample)
         for view in views.values():
             view.draw(sample)
     return views

@@ -15,6 +15,7 @@ from rigfarm.verify.pixels.findings import spells
 from rigfarm.verify.pixels.inspection import Inspector
 
 HIGH, PART = "cam_high", slice(60, 120)
+CLOTH = np.s_[:, 90:110, 70:95]
 
 
 class Episode:
@@ -71,9 +72,9 @@ def without_the_scale(episode, frames):
     return np.where(grown[..., None], np.median(frames[0, 60:], axis=(0, 1)), frames)
 
 
-def with_a_cloth(episode, frames):
+def with_a_cloth(episode, frames, color=(30, 60, 200)):
     frames = frames.copy()
-    frames[:, 90:110, 70:95][episode.masks[HIGH][:, 90:110, 70:95] == episode.rollout.link_index["table"]] = 30, 60, 200
+    frames[CLOTH][episode.masks[HIGH][CLOTH] == episode.rollout.link_index["table"]] = color
     return frames
 
 
@@ -106,6 +107,35 @@ def test_a_thing_that_is_there_throughout_is_found_unless_a_photograph_shows_it(
     assert Inspector(episode.rollout, {HIGH: camera}, [(HIGH, plate)]).inspect_frames([(HIGH, frames)]).failures == []
 
 
+def test_a_thing_of_a_shadows_colour_is_found_where_nothing_casts_one(episode):
+    frames = episode.frames[HIGH]
+    shadow = 0.7 * np.median(frames[CLOTH], axis=(0, 1, 2))
+    assert [each.cause for each in episode.inspect(cam_high=with_a_cloth(episode, frames, shadow)).findings] == [
+        "invented"
+    ]
+
+
+def test_a_faint_thing_that_comes_in_one_step_is_found_even_in_the_room(episode):
+    frames = episode.frames[HIGH].copy()
+    frames[PART, :10, 60:80] = 0.75 * frames[PART, :10, 60:80]
+    found = [(each.cause, each.last) for each in episode.inspect(cam_high=frames).findings]
+    assert found == [("seam", PART.start), ("seam", PART.stop)]
+
+
+def test_a_thing_that_rides_along_with_a_camera_is_found(episode):
+    name = max(episode.frames, key=lambda each: np.ptp(episode.frames[each][::20], axis=0).mean())
+    frames = episode.frames[name].copy()
+    frames[:, 10:35, 20:45] = 0.7 * frames[:, 10:35, 20:45]
+    assert any("rides along" in each.detail for each in episode.inspect(**{name: frames}).findings)
+
+
+def test_a_held_object_that_goes_is_found(episode):
+    heights = episode.rollout.poses("apple")[: episode.rollout.steps, 2]
+    frames, gone = episode.frames[HIGH].copy(), episode.mask("apple") & (heights > heights[0] + 0.05)[:, None, None]
+    frames[gone] = np.median(frames[0, 40:], axis=(0, 1))
+    assert "missing" in {each.cause for each in episode.inspect(cam_high=frames).findings}
+
+
 def test_a_thing_that_a_cluttered_photograph_lacks_is_found(episode):
     clutter = cv2.resize(np.random.default_rng(0).integers(60, 200, (9, 12, 3), np.uint8), (160, 120))
     table = episode.mask("table")[..., None]
@@ -113,7 +143,7 @@ def test_a_thing_that_a_cluttered_photograph_lacks_is_found(episode):
     inspector = Inspector(episode.rollout, {HIGH: camera}, [(HIGH, clutter)])
     assert inspector.inspect_frames([(HIGH, frames)]).failures == []
     [finding] = inspector.inspect_frames([(HIGH, with_a_cloth(episode, frames))]).findings
-    assert "its photograph does not have" in finding.detail
+    assert "photograph does not have" in finding.detail
 
 
 def test_a_jerk_that_the_rollout_has_is_no_seam(episode):
