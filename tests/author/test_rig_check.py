@@ -1,11 +1,10 @@
 import json
-import subprocess
-import sys
 
 import cv2
 import pytest
 
 from rigfarm import api
+from rigfarm.cli import main
 
 BASE = """
 version: 1
@@ -26,11 +25,10 @@ def changed(tmp_path):
 
 
 @pytest.mark.parametrize(("change", "status"), [("", 0), ("cameras: null", 1)])
-def test_the_command_reports_every_probe_and_saves_a_picture(changed, change, status):
+def test_the_command_reports_every_probe_and_saves_a_picture(changed, capfd, change, status):
     path = changed(change)
-    done = subprocess.run([sys.executable, "-m", "rigfarm", "rig", "check", path, "--json"], capture_output=True)
-    result = json.loads(done.stdout)
-    assert (done.returncode, result["passed"], len(result["probes"])) == (status, not status, 8)
+    ended, result = main(["rig", "check", str(path), "--json"]), json.loads(capfd.readouterr().out)
+    assert (ended, result["passed"], len(result["probes"])) == (status, not status, 8)
     assert cv2.imread(str(path.with_suffix(".check.png"))).std() > 20
 
 

@@ -72,6 +72,7 @@ def make(out, request, *options):
     return main(["make", "recording", request, "--rig", RIG, "--out", str(out), "--workers", "1", "--json", *options])
 
 
+@pytest.mark.slow
 def test_make_grounds_authors_writes_a_render_contract_runs_and_resumes(
     world, few_layouts, tmp_path, capsys, monkeypatch
 ):

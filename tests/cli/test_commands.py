@@ -86,6 +86,10 @@ def test_rig_new_writes_a_rig_that_loads(registry, capsys):
 
 
 def test_doctor_gives_the_command_for_a_missing_library(capsys, monkeypatch):
+    # None of these is needed, and each takes seconds to try.
+    monkeypatch.delenv("RIGFARM_BLENDER", raising=False)
+    for extra in ("transformers", "diffusers", "anthropic", "ray"):
+        monkeypatch.setitem(sys.modules, extra, None)
     assert main(["doctor"]) == 0
     monkeypatch.setitem(sys.modules, "pinocchio", None)
     assert main(["doctor"]) == 1

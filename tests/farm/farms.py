@@ -1,13 +1,7 @@
 """A task whose episodes are short, and ways to compare farms."""
 
 import json
-from concurrent.futures import Future
-from contextlib import nullcontext
 from pathlib import Path
-
-from rigfarm.errors import RigfarmError
-from rigfarm.farm.job import Job
-from rigfarm.farm.stages import Stages
 
 TASK = """\
 version: 1
@@ -34,26 +28,6 @@ def solve(world):
 EPISODES = 4
 OPTIONS = {"rig": "piper-dual", "size": (64, 48), "seed": 3}
 FLAGS = ["--rig", "piper-dual", "--size", "64x48", "--seed", "3"]
-
-
-class Inline(nullcontext):
-    """A crew of one, which works in the test's own process."""
-
-    size, _stages = 1, None
-
-    def __init__(self, size):
-        super().__init__(self)
-
-    def submit(self, job, request):
-        self._stages, future = self._stages or Stages(Job.from_parcel(job)), Future()
-        try:
-            future.set_result(self._stages.serve(request))
-        except RigfarmError as error:
-            future.set_exception(error)
-        return future
-
-    def close(self):
-        pass
 
 
 def write_task(folder: Path, expert: str = FICKLE) -> Path:

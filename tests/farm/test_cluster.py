@@ -6,6 +6,7 @@ import shutil
 import socket
 import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -17,11 +18,12 @@ from rigfarm.farm.cluster.seats import Appetite, Machine, seats_on
 from rigfarm.farm.software import describe, mismatch
 from rigfarm.protocols import Accelerated
 
-pytest.importorskip("ray")
+pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="the ray extra is not installed")
 PLAIN, CARDS = Machine("a", "a", cores=3, gpus=0), Machine("b", "b", cores=4, gpus=1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the nodes need Linux")
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_node_and_gains_one_gives_the_local_farm(farm, task, tmp_path, monkeypatch, caplog):
     own = shutil.copytree(task, tmp_path / task.name)
     with runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "nodes.py"))["Nodes"]() as nodes:

@@ -3,14 +3,10 @@
 import json
 import shutil
 
-import pytest
-
 from farm.clips import read, write
 from farm.farms import EPISODES, OPTIONS, content, files
 from rigfarm import api
 from rigfarm.farm.records import seal_of
-
-pytestmark = pytest.mark.usefixtures("inline")
 
 
 def flip(path, at=-40):

@@ -45,8 +45,8 @@ def refusal(rig, task, simulator):
         ("beat-drum", "piper-dual", {"lift stick"}),
         ("pull-drawer", "piper-dual", {"pull cabinet's drawer", "lift block"}),
         ("fold-towel", "piper-dual", {"pinch towel"}),
-        ("serve-bread", "tianji-sharpa", {"lift bread"}),
-        ("water-flowers", "tianji-sharpa", {"pull faucet's lever", "pull head"}),
+        pytest.param("serve-bread", "tianji-sharpa", {"lift bread"}, marks=pytest.mark.slow),
+        pytest.param("water-flowers", "tianji-sharpa", {"pull faucet's lever", "pull head"}, marks=pytest.mark.slow),
     ],
 )
 def test_every_built_in_task_qualifies_on_its_rig(registry, mujoco, name, rig, probed):

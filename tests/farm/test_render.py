@@ -18,8 +18,6 @@ from rigfarm.optics import ArrayPicture
 from rigfarm.verify.pixels import Finding
 from rigfarm_renderers.raster import Raster
 
-pytestmark = pytest.mark.usefixtures("inline")
-
 
 @pytest.fixture
 def plugin(tmp_path_factory, monkeypatch):

@@ -1,4 +1,4 @@
-"""Whole runs, with real workers, physics and videos."""
+"""Whole runs, with real physics and videos."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from farm.farms import EPISODES, FICKLE, FLAGS, OPTIONS, attempts, content, file
 from rigfarm import api
 from rigfarm.cli import main
 from rigfarm.farm.child import Child
+from rigfarm.farm.pool import Pool
 
 CAMERAS = ("cam_high", "cam_left_wrist", "cam_right_wrist")
 
@@ -66,7 +67,7 @@ def test_the_report_is_offline_and_shows_text_as_text(farm):
     assert "&lt;b&gt;odd" in page and "<b>odd" not in page
 
 
-def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_path, capsys, monkeypatch, inline):
+def test_a_run_that_is_killed_and_resumed_by_two_workers_gives_the_same_farm(farm, task, tmp_path, capsys, monkeypatch):
     out, temporary = tmp_path / "farm", tmp_path / "temporary"
     temporary.mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
@@ -87,11 +88,12 @@ def test_one_worker_killed_and_resumed_gives_the_farm_of_two(farm, task, tmp_pat
         # Its worker shares this pipe, so the pipe ends only if the worker goes too.
         victim.communicate(timeout=60)
     assert not list(temporary.iterdir())
-    api.run(task, out=out, n=EPISODES, workers=1, **OPTIONS)
+    monkeypatch.setattr("rigfarm.farm.crews.Pool", Pool)
+    api.run(task, out=out, n=EPISODES, workers=2, **OPTIONS)
     assert content(out) == content(farm)
 
 
-def test_a_kill_between_an_episode_and_its_line_loses_nothing(farm, copy, task, inline):
+def test_a_kill_between_an_episode_and_its_line_loses_nothing(farm, copy, task):
     ledger = copy / "attempts.jsonl"
     ledger.write_bytes(ledger.read_bytes()[:-40])
     (copy / ".partial/draft").mkdir(parents=True)
@@ -101,7 +103,7 @@ def test_a_kill_between_an_episode_and_its_line_loses_nothing(farm, copy, task, 
     assert files(copy) == files(farm)
 
 
-def test_a_larger_n_extends(farm, copy, task, capsys, inline):
+def test_a_larger_n_extends(farm, copy, task, capsys):
     assert main(["run", str(task), *FLAGS, "--out", str(copy), "-n", "5", "--workers", "1", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result.keys() >= {"admitted", "attempts", "frames", "cameras", "seconds"}
@@ -118,7 +120,7 @@ def test_a_larger_n_extends(farm, copy, task, capsys, inline):
         (["--instruction", "Wave."], "the task differs in: instruction"),
     ],
 )
-def test_other_options_are_refused_and_nothing_is_touched(farm, task, capsys, inline, flags, named):
+def test_other_options_are_refused_and_nothing_is_touched(farm, task, capsys, flags, named):
     before = files(farm)
     assert main(["run", str(task), *FLAGS, "--out", str(farm), "--workers", "1", *flags]) == 2
     [message] = capsys.readouterr().err.splitlines()
@@ -126,12 +128,12 @@ def test_other_options_are_refused_and_nothing_is_touched(farm, task, capsys, in
     assert files(farm) == before
 
 
-def test_an_edited_expert_cannot_add_to_a_farm(farm, tmp_path, inline):
+def test_an_edited_expert_cannot_add_to_a_farm(farm, tmp_path):
     with pytest.raises(api.InputError, match="the task differs in: expert"):
         api.run(write_task(tmp_path / "point", FICKLE.replace("0.02", "0.03")), out=farm, workers=1, **OPTIONS)
 
 
-def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys, inline):
+def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys):
     task = write_task(tmp_path / "broken", "def solve(world):\n    yield world['cube']\n")
     out = tmp_path / "farm"
     assert main(["run", str(task), *FLAGS, "--out", str(out), "--renderer", "none", "--workers", "1"]) == 1
@@ -142,7 +144,9 @@ def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys, in
     assert len(lines) == 20 and not (out / "episodes").exists()
 
 
-def test_a_worker_that_dies_is_replaced_and_its_attempt_is_made_again(farm, task, tmp_path, caplog, monkeypatch):
+def test_a_worker_that_dies_is_replaced_and_its_attempt_is_made_again(
+    farm, task, tmp_path, caplog, monkeypatch, processes
+):
     send, victims, out = Child.send, [], tmp_path / "farm"
 
     def fatal(child, parcel):

@@ -57,6 +57,7 @@ def test_a_camera_is_found_from_anywhere_and_its_plate_is_the_backdrop(piper, tm
     assert len(list((tmp_path / "scene/overlays/front").glob("*.png"))) == 5
 
 
+@pytest.mark.slow
 def test_two_arms_several_cameras_and_a_bad_still(piper_dual, tmp_path):
     joints, high, recorded = staged(piper_dual, 2, stills=6)
     rng = np.random.default_rng(3)

@@ -76,6 +76,7 @@ def test_a_camera_its_lens_a_joint_s_zero_and_the_lag_are_found(piper, one_arm, 
     assert all(word in page for word in ("joint_offsets.arm/joint3", "Behaviour", "friction", " px"))
 
 
+@pytest.mark.slow
 def test_the_second_arm_s_base_is_found(piper_dual, two_arms):
     joints, true, recorded, world_from_base = two_arms
     fit = fitted(piper_dual, video_of(joints, {"front": recorded}))
@@ -85,6 +86,7 @@ def test_the_second_arm_s_base_is_found(piper_dual, two_arms):
     assert corrections.provenance[f"poses.{base}"].label == "fitted" and not fit.swapped
 
 
+@pytest.mark.slow
 def test_swapped_arms_are_named(piper_dual, two_arms):
     joints, _, recorded, _ = two_arms
     fit = fitted(piper_dual, video_of({"left": joints["right"], "right": joints["left"]}, {"front": recorded}))
@@ -93,6 +95,7 @@ def test_swapped_arms_are_named(piper_dual, two_arms):
     assert not corrections.poses and "fitted" not in {each.label for each in corrections.provenance.values()}
 
 
+@pytest.mark.slow
 def test_the_wrong_rig_is_a_poor_fit_that_corrects_nothing_and_says_what_was_not_tried(rig_of, one_arm):
     joints, _, recorded = one_arm
     fit = fitted(rig_of("arms: {arm: {robot: yam}}"), video_of(joints, {"front": recorded}))

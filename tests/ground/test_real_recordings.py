@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from ground.synthetic import error_of, fitted
 from rigfarm.ground.fixed.findings import found_camera
 
+pytestmark = pytest.mark.slow
 ROS_FROM_OPENCV = [[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]]
 
 

@@ -124,12 +124,14 @@ def test_the_grippers_outline_then_gives_the_place(rig):
     assert fit.camera.provenance["K"].label == "measured" and np.array_equal(fit.camera.K, K)
 
 
+@pytest.mark.slow
 def test_a_loose_camera_is_poor_and_nothing_of_it_is_called_fitted(rig):
     fit = fitted(rig, recorded(rig, wobble=np.radians(3)))
     assert fit.camera.verdict == "poor" and "firmly fixed" in fit.messages[0] and fit.landmarks is None
     assert {each.label for each in fit.camera.provenance.values()} == {"unknown"}
 
 
+@pytest.mark.slow
 def test_a_camera_before_the_last_joint_is_put_there(rig):
     world_from = forward_kinematics(rig.links, rig.home())
     pose = invert(world_from["left/link5"]) @ world_from[LINK] @ TRUE
@@ -137,6 +139,7 @@ def test_a_camera_before_the_last_joint_is_put_there(rig):
     assert camera.parent == "left/link5" and off_by(rig, camera, pose, "left/link5")[0] < 5
 
 
+@pytest.mark.slow
 def test_the_pictures_tell_the_arm(rig):
     recording = recorded(rig, gripper=True)
     assert carrier_of([recording], rig, "eye") == "left"
@@ -202,6 +205,7 @@ def test_points_are_followed_through_a_turn_and_a_zoom():
     assert pieces.lengths.max() == 4 and np.array_equal(pieces.pixels, tracks.pixels)
 
 
+@pytest.mark.slow
 def test_a_filmed_recording_loads_and_shows_its_objects_where_its_truth_has_them(registry, tmp_path):
     try:
         import mujoco.egl  # noqa: F401

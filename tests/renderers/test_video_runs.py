@@ -1,4 +1,4 @@
-"""`rigfarm render --renderer video`, with real workers and the real verifier."""
+"""`rigfarm render --renderer video`, with the real verifier."""
 
 import json
 import shutil

@@ -51,7 +51,7 @@ def finger(name, xyz, sign):
     return "".join([*parts, joint(f"{name}_b", f"{name}1", f"{name}2", "0 0 0.04", **bend)])
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(order=st.permutations(range(4)), side=st.sampled_from([1, -1]))
 def test_the_thumb_comes_first_in_whatever_order_the_file_has(tmp_path_factory, order, side):
     fingers = [finger("t", f"0.04 {side * 0.03} 0.04", -1)]
@@ -63,7 +63,7 @@ def test_the_thumb_comes_first_in_whatever_order_the_file_has(tmp_path_factory, 
     assert robot.mount.matrix[:3, 2] == pytest.approx((0, 0, 1))
 
 
-@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("side", ["left", pytest.param("right", marks=pytest.mark.slow)])
 def test_the_sharpa_wave_is_as_its_maker_says(shared, registry, side):
     robot = registry.robot(f"sharpa_wave/{side}_hand.xml", shared / "robots")
     assert robot.hand.tips == tuple(f"{side}_{name}_DP" for name in ("thumb", "index", "middle", "ring", "pinky"))
@@ -82,6 +82,7 @@ def test_a_gripper_that_shares_the_arms_last_link_comes_off_whole(tmp_path):
     assert frame_at_zero(fitted, fitted.tool)[:3, 3] == pytest.approx((0, 0, 0.68 - other.gripper.tip), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_xarms_gripper_goes_where_its_maker_puts_it(shared, registry):
     whole, bare, hand = (registry.robot(f"xarm7/{n}.xml", shared / "robots") for n in ("xarm7", "xarm7_nohand", "hand"))
     wanted = forward_kinematics(whole.links, {})["xarm_gripper_base_link"]

@@ -195,7 +195,7 @@ def solve(world):
     assert attempts(out)[-1]["verdict"] == "pass"
 
 
-def test_without_a_sandbox_a_run_is_refused_unless_the_user_opts_out(monkeypatch, tmp_path, capsys):
+def test_without_a_sandbox_a_run_is_refused_unless_the_user_opts_out(monkeypatch, tmp_path, capsys, processes):
     monkeypatch.setenv("RIGFARM_SANDBOX", "bubblewrap")
     monkeypatch.setenv("PATH", str(tmp_path))
     task = write_task(tmp_path / "task", f"def solve(world):\n    open({str(tmp_path / 'ran')!r}, 'w')\n")

@@ -58,10 +58,11 @@ def test_a_simulation_that_is_dropped_frees_its_client(registry, model):
     assert connected() == before - 1
 
 
-def test_without_the_extras_the_rest_works_and_doctor_says_what_to_install():
+def test_without_the_extras_the_rest_works_and_doctor_says_what_to_install(monkeypatch):
     script = """
 import sys
 sys.modules.update(pybullet=None, gymnasium=None, dm_env=None, dm_control=None)
+sys.modules.update(transformers=None, diffusers=None, anthropic=None, ray=None)
 from rigfarm import api
 from rigfarm.envs import Trials
 diagnosis = api.doctor()
@@ -73,6 +74,7 @@ try:
 except api.InputError as error:
     print(error)
 """
+    monkeypatch.delenv("RIGFARM_BLENDER", raising=False)
     said = subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE, text=True).stdout
     counts = [said.count(f"pip install 'rigfarm[{extra}]'") for extra in ("pybullet", "gymnasium", "dm-control")]
     assert counts == [2, 1, 1]

@@ -21,12 +21,12 @@ def hand(registry):
     return floating(rig, rig.arms[1])
 
 
-@pytest.mark.parametrize("rig", ["yam-dual", "yam-sharpa", "tianji-sharpa"])
+@pytest.mark.parametrize("rig", ["yam-dual", pytest.param("yam-sharpa", marks=pytest.mark.slow), "tianji-sharpa"])
 def test_the_unchanged_expert_places_the_block(rig):
     assert causes(task_named("place-block"), executed("place-block", rig=rig)) == []
 
 
-@pytest.mark.parametrize("damage", [False, True])
+@pytest.mark.parametrize("damage", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_the_cache_changes_only_the_time(registry, monkeypatch, damage):
     first = executed("place-block", rig="tianji-sharpa").rollout
     files = list((cache_folder() / "grasps").glob("*.npz"))
@@ -54,6 +54,7 @@ def test_the_lift_test_refuses_what_would_not_hold(registry, hand):
     assert not lifts(block, dataclasses.replace(grasp, closed=grasp.released))
 
 
+@pytest.mark.slow
 def test_a_hand_wraps_a_cup(registry, hand):
     cup = Cup(at=(0, 0), top_radius=0.032, bottom_radius=0.028, height=0.12).build("cup")
     wraps = (family[0] for family in HandSearch(hand, cup).families([]) if family and family[0].cost >= WRAP_COST)

@@ -41,6 +41,7 @@ def rig_from(tmp_path, text):
     return installed().rig(str(tmp_path / "rig.yaml"))
 
 
+@pytest.mark.slow
 def test_the_towel_is_folded_by_two_arms_and_then_by_one():
     execution = executed(TASK, seed=ADMITTED)
     assert causes(task_named(TASK), execution) == []
@@ -48,6 +49,7 @@ def test_the_towel_is_folded_by_two_arms_and_then_by_one():
     assert fails(execution.rollout, Pinched(object="towel", arms=(1, 2))) == ["not_pinched"]
 
 
+@pytest.mark.slow
 def test_a_towel_is_not_flat_or_in_quarters_between_the_folds():
     rollout = executed(TASK, seed=ADMITTED).rollout
     first, second = sorted({phase.start for phase in rollout.phases if phase.name == "fold"})
@@ -79,6 +81,7 @@ def aloft(tmp_path_factory):
     return rollout, tick, model, data
 
 
+@pytest.mark.slow
 def test_plain_mujoco_repeats_the_cloth(aloft):
     rollout, tick, _, data = aloft
     np.testing.assert_allclose(data.flexvert_xpos, rollout.cloth("towel")[tick], atol=1e-5)
@@ -86,6 +89,7 @@ def test_plain_mujoco_repeats_the_cloth(aloft):
 
 
 @pytest.mark.parametrize(("friction", "drops"), [(1.2, False), (0.0, True)])
+@pytest.mark.slow
 def test_a_lifted_towel_drops_when_the_fingers_lose_their_friction(aloft, friction, drops):
     rollout, _, model, data = aloft
     model, data = model.__copy__(), data.__copy__()

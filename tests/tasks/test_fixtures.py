@@ -91,6 +91,7 @@ yield together(carrier.rest(), puller.push(drawer, opening=0.015))
     assert verdict(execution.rollout, StillHeld(object="cabinet", part="drawer")) == ["not_held"]
 
 
+@pytest.mark.slow
 def test_two_hands_water_the_flowers(watering):
     rollout = watering.rollout
     assert causes(task_named("water-flowers"), watering) == []
@@ -102,6 +103,7 @@ def test_two_hands_water_the_flowers(watering):
 
 
 @pytest.mark.parametrize("then", ["", 'yield holder.hold(head.part("nozzle"), over=flowers, seconds=1.5)'])
+@pytest.mark.slow
 def test_the_lever_on_with_the_head_away_from_the_pot_fails_even_if_it_gets_there_later(then):
     expert = f"""
 head, lever, flowers = world["head"], world["faucet"].part("lever"), world["flowers"]
@@ -115,6 +117,7 @@ yield together(holder.pull(head, opening=0.05), turner.turn(lever, angle=0.5, le
     assert ends_there == bool(then)
 
 
+@pytest.mark.slow
 def test_plain_mujoco_repeats_the_watering(watering, plain_mujoco):
     model, data, controls = plain_mujoco
     for row in controls:
@@ -128,6 +131,7 @@ def test_plain_mujoco_repeats_the_watering(watering, plain_mujoco):
     assert [{model.body(body).name for body in model.geom_bodyid[pair]} for pair in pairs] == [{"head", "faucet"}]
 
 
+@pytest.mark.slow
 def test_the_head_comes_off_at_five_newtons(plain_mujoco):
     model, data, controls = plain_mujoco
     data.ctrl[:] = controls[0]
@@ -155,6 +159,7 @@ yield arm.push(lid)
     assert verdict(execution.rollout, PartAt(object="thing", part="lid", at_most=0.02)) == []
 
 
+@pytest.mark.slow
 def test_a_part_stays_on_its_joint_however_often_the_planner_poses_it(watering):
     stage, faucet = Stage(watering.rollout.model), watering.rollout.model.item("faucet")
     lever = stage.mover("faucet", faucet.links[1])
@@ -256,6 +261,7 @@ def test_a_hose_leaves_its_dock_and_enters_its_head_along_their_axes():
     assert steps / np.linalg.norm(steps, axis=1)[:, None] == pytest.approx(np.array([dock, head])[:, :3, 2], abs=0.03)
 
 
+@pytest.mark.slow
 def test_water_falls_from_the_nozzle_exactly_while_the_lever_is_past_its_mark(watering):
     rollout = watering.rollout
     lever = rollout.trace.qpos[: rollout.steps, list(joints_of(rollout.model.links)).index("faucet/lever")]
