@@ -49,7 +49,7 @@ def breaks(shot: Shot) -> Iterator[Finding]:
     # Motion moves few pixels the same way, so it does not hide a cut to another exposure.
     exposures = np.abs(drifts).max(axis=1)
     regraded = exposures > JUMP_RATIO * _usual(exposures) + LEAST_REGRADING
-    for step in np.flatnonzero(((moves > least) | regraded) & ~flickering):
+    for step in np.flatnonzero(((moves > least) | regraded) & ~flickering).tolist():
         if _swept(shot.view, step):
             continue
         if not regraded[step] and (_jolted(shot.view, step) or _change_at_rest(shot, step) < least[step]):

@@ -90,7 +90,7 @@ def mark_changed(
     """Mark those of N x 3 colours that are not the known ones, whichever of the two may be in a shadow."""
     for k in range(len(marks)):
         if lights[k] and known_lights[k]:
-            square = 0
+            square = np.int32(0)
             for channel in range(3):
                 square += (np.int32(pixels[k, channel]) - np.int32(known[k, channel])) ** 2
             if square > NOISE * NOISE:

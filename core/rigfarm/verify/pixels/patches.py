@@ -68,7 +68,7 @@ def _largest(still: Still, marked: Array, least_pixels: float, most_peers: float
             break
         left, top, width, height = stats[best, :4]
         box = slice(max(top - AROUND, 0), top + height + AROUND), slice(max(left - AROUND, 0), left + width + AROUND)
-        peers = np.count_nonzero(areas[1:] >= areas[best] / 5)
+        peers = int(np.count_nonzero(areas[1:] >= areas[best] / 5))
         if peers <= most_peers and not _innocent(still, box, patches[box] == best, marked, peers):
             return Patch(int(areas[best]), *middles[best].tolist())
     return None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rigfarm.model import Array, Floats, Table
+from rigfarm.model import Array, Floats, Table, invert
 from rigfarm.optics.lanes import kernel
 
 SPOT, MOST_SPOTS = 0.01, 250
@@ -17,20 +17,20 @@ class Plan:
     def __init__(self, table: Table) -> None:
         self.spot = max(SPOT, max(table.size) / MOST_SPOTS)
         self.shape = (int(table.size[0] / self.spot) + 3, int(table.size[1] / self.spot) + 3)
-        self.plan_from_world: Floats = np.linalg.inv(table.link().pose.matrix)
+        self.plan_from_world = invert(table.link().pose.matrix)
         """Into a frame whose unit is a spot, and in which the top is at z = 0."""
         self.plan_from_world[:2, 3] += np.divide(table.size, 2) + self.spot
         self.plan_from_world[:3] /= self.spot
-        self._ends = np.divide(table.size, self.spot) + 1
+        self._ends = (np.divide(table.size, self.spot) + 1).astype(np.float32)
         self.xy = (np.indices(self.shape).reshape(2, -1).T - 0.5) * self.spot
         """By spot: metres from the table's corner."""
-        self.inner: Array = ((self.xy > RIM) & (self.xy < np.subtract(table.size, RIM))).all(axis=1)
+        self.inner = np.asarray(((self.xy > RIM) & (self.xy < np.subtract(table.size, RIM))).all(axis=1))
         """By spot: whether it is away from the edge."""
 
     def locate(self, rays: Array, world_from_camera: Floats, wanted: Array, out: Array) -> float:
         """Give the wanted pixels their spots, and the others 0. The result is the metres to a typical one."""
         matrix = (self.plan_from_world @ world_from_camera).astype(np.float32)
-        return _locate(rays, matrix, np.float32(self._ends), self.shape[1], wanted.ravel(), out.ravel())
+        return _locate(rays, matrix, self._ends, self.shape[1], wanted.ravel(), out.ravel())
 
 
 @kernel

@@ -30,7 +30,7 @@ def pops(shot: Shot) -> Iterator[Finding]:
     patches = _patches(shot)
     usual = np.sort(patches[:, 0])[-min(OTHERS + 1, len(patches))]
     least = max(LEAST_CELLS if view.camera.fixed else LEAST_CARRIED, ABOVE_OTHERS * usual)
-    for step in np.flatnonzero(patches[:, 0] >= least):
+    for step in np.flatnonzero(patches[:, 0] >= least).tolist():
         if not _jerks(view, step):
             _, x, y = 2 * patches[step]
             place = f"{x / view.camera.width:.0%} across and {y / view.camera.height:.0%} down"

@@ -96,7 +96,7 @@ class Shot:
         ever_lit = lit.any(axis=0)
         weights = np.where(ever_lit, lit, seen | ~seen.any(axis=0)).astype(np.float32)
         sums = np.einsum("syx,syxc->yxc", weights, self.samples[some].astype(np.float32))
-        pixels, table = (sums / weights.sum(axis=0)[..., None]).round().astype(np.uint8), seen.any(axis=0)
+        pixels, table = (sums / weights.sum(axis=0)[..., None]).round().astype(np.uint8), np.asarray(seen.any(axis=0))
         lights = np.where(ever_lit, np.uint8(LIT), (lights * seen).max(axis=0))
         steps = sharpness_of(edges_of(pixels[None])[0])
         return Still(pixels, steps, lights, table, table, spots.max(axis=0), self.pixel_sizes[0])

@@ -18,7 +18,7 @@ SHORTEST_REST = 6
 def changes(shot: Shot) -> Iterator[Finding]:
     """Patches of the room, the table or an object at rest that have other colours for a time."""
     view, strange = shot.view, np.zeros(shot.view.labels.shape, np.uint8)
-    for label in np.flatnonzero(view.areas.any(axis=0)):
+    for label in np.flatnonzero(view.areas.any(axis=0)).tolist():
         piece = view.cast.pieces.get(label)
         # A robot gleams as its neighbours move, and a display changes by itself.
         if label == VEIL or (piece and (piece.robot or piece.lit is not None)):

@@ -61,7 +61,7 @@ def _things(view: View, stills: list[Still], bare: Array) -> list[Patch | None]:
     )
     # What rides along with a camera sweeps over the table, but keeps its place in the picture.
     tiles = TILES * (TILES * rows // view.camera.height) + TILES * columns // view.camera.width
-    busy = np.count_nonzero(steps >= SHARP_STEP) > BUSY * len(steps)
+    busy = bool(np.count_nonzero(steps >= SHARP_STEP) > BUSY * len(steps))
     xy, tolerance = view.cast.plan.xy[spots], BUSY_CAUTION if busy else 1.0
     palette = Palette(colors, xy, tolerance, None if view.camera.fixed else tiles, busy)
     marks = palette.marks(colors, np.full(len(colors), UNKNOWN, np.uint8))
@@ -88,5 +88,5 @@ def bare_map(plan: Plan, photographs: Sequence[tuple[View, Array]]) -> Array:
         foreign = Palette(small[seen], plan.xy[spots[seen]], 0.7).marks(small, seen * np.uint8(LIT)) > 0
         shown.flat[spots[seen]] = 1
         cluttered.flat[spots[seen & (foreign | (sharpness_of(edges_of(small[None])[0]) >= 0.8 * SHARP_STEP))]] = 1
-    shown = cv2.morphologyEx(shown, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    return np.asarray(plan.inner & (cv2.erode(shown & ~cluttered, np.ones((7, 7), np.uint8)) > 0).ravel())
+    whole: Array = cv2.morphologyEx(shown, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return np.asarray(plan.inner & (cv2.erode(whole & ~cluttered, np.ones((7, 7), np.uint8)) > 0).ravel())

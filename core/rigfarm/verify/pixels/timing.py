@@ -40,6 +40,6 @@ def _fits(shot: Shot) -> tuple[Array, Array]:
         moving = np.empty(len(points), np.bool_)
         find_moving(points, view.labels[sample - 1], view.labels[sample + 1], moving)
         match_times(points[moving], shot.edges, (steps[sample] + _LAGS).clip(0, steps[-1]), sums[sample])
-        counts[sample] = np.bincount(points[moving, 0], minlength=counts.shape[1])
+        counts[sample] = np.bincount(points[moving, 0], minlength=len(view.cast.things))
     fits = sums / (UNIT**2 * np.maximum(counts, 1)[..., None])
     return with_neighbours(fits).mean(axis=0), with_neighbours(counts).min(axis=0)
