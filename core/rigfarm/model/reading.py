@@ -58,14 +58,6 @@ def read_text(path: Path, max_bytes: int) -> str:
 class _Loader(yaml.SafeLoader):
     """Refuses what would be misread in silence, or would exhaust memory."""
 
-    _composed = 0
-
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        self._composed += 1
-        if self._composed > MAX_YAML_NODES:
-            raise RecursionError
-        return super().compose_node(parent, index)
-
     def construct_yaml_bool(self, node: yaml.ScalarNode) -> Any:
         # YAML 1.1 takes `on` and `no` for truth values, even as names. A field that wants one still gets it.
         return {"true": True, "false": False}.get(node.value.lower(), node.value)

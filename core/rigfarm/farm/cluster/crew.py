@@ -35,7 +35,7 @@ class Cluster:
         self._relay = Child("rigfarm.farm.cluster.relay", SETTINGS)
         self._tickets = itertools.count()
         self._waiting: dict[int, Future[Parcel]] = {}
-        self._manned: Future[None] = Future()
+        self._manned: Future[Parcel] = Future()
         self._end: RigfarmError | None = None
         self._lock = threading.Lock()
         self._briefed = False
@@ -105,7 +105,7 @@ class Cluster:
             case {"size": size}:
                 self.size = size
                 if size and not self._manned.done():
-                    self._manned.set_result(None)
+                    self._manned.set_result(parcel)
             case {"notice": notice}:
                 log.warning("%s", notice)
             case _:
