@@ -4,6 +4,7 @@ import json
 from copy import copy
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
 
@@ -18,6 +19,7 @@ from rigfarm.author.grounding import viewed
 from rigfarm.author.harness.terms import Terms
 from rigfarm.cli import main
 from rigfarm.ground import load_scene
+from rigfarm.ground.destination import check_destination
 from rigfarm.ground.human.doubting import faults_of, manner_of
 from rigfarm.ground.human.naming import likenesses
 from rigfarm.ground.human.stops import find_stops, table_under
@@ -136,9 +138,8 @@ def test_a_carry_across_a_long_gap_is_left_to_the_planner(seen):
 def test_steadying_is_left_out_only_if_the_robot_manages_without(seen, piper_dual, tmp_path, monkeypatch):
     story = lid_off(piper_dual)
     seen = replace(seen, scene=story.scene, semantics=story.semantics)
-    monkeypatch.setattr(watching, "_drawn", lambda *_: None)
     for second, kept, words in ((None, False, "only without that"), ("dropped", True, "failed with no_grasp")):
-        trials = iter([(None, "no_grasp"), (None, second)])
+        trials = iter([watching.Trial(None, "no_grasp"), watching.Trial(None, second)])
         monkeypatch.setattr(watching, "_trial", lambda *_, trials=trials: next(trials))
         [message], _ = watching._tried_task(tmp_path, seen, piper_dual, lambda _: None)
         assert words in message and ("left.take" in (tmp_path / "expert.py").read_text()) == kept
@@ -159,6 +160,7 @@ def test_a_video_in_which_nothing_is_moved_says_so(tmp_path, capsys, steps, why)
     assert f"nothing is moved in this video. {why}" in capsys.readouterr().err and not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_an_aria_recording_in_a_mirror_becomes_an_episode_of_the_left_arm(tmp_path, capsys):
     play = Play({"block": BLOCK}, [Step("right", "block", (0.05, 0.55))], side=320)
     take, farm = aria(tmp_path / "take", play.recording()), tmp_path / "farm"
@@ -169,3 +171,6 @@ def test_an_aria_recording_in_a_mirror_becomes_an_episode_of_the_left_arm(tmp_pa
     assert json.loads(capsys.readouterr().out)["admitted"] == 1
     assert {it.arm for it in Rollout.load(farm / "episodes/000000").phases if it.name == "carry"} == {"left"}
     assert load_scene(farm / "scene").cameras["head"].plate and "goal met" in (farm / "scene/report.html").read_text()
+    with av.open(str(farm / "scene/trial.mp4")) as video:
+        assert video.streams.video[0].frames > 60 and video.streams.video[0].width == 352
+    check_destination(farm / "scene")

@@ -1,7 +1,8 @@
 """`calibrate` for a person's video: a Scene, its semantics, and the task that repeats it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from rigfarm.author.demonstration import write_task
 from rigfarm.author.grounding import viewed
 from rigfarm.author.harness.terms import Terms
 from rigfarm.errors import InputError, RigfarmError
+from rigfarm.export.video import encode_frames
 from rigfarm.ground import Calibration, CameraOutcome
-from rigfarm.ground.destination import REPORT_FILE, TASK_FOLDER, check_destination, replacing
+from rigfarm.ground.destination import REPORT_FILE, TASK_FOLDER, TRIAL_FILE, check_destination, replacing
 from rigfarm.ground.human.furnishing import head_name
 from rigfarm.ground.human.report import Imitation, save_semantics, write_report
 from rigfarm.ground.human.watching import Demonstration, watch
 from rigfarm.ground.scene_file import save_scene
-from rigfarm.model import Recording, Rig, Rollout, Task
+from rigfarm.model import Array, Recording, Rig, Rollout, Task
 from rigfarm.model.task import Variation
 from rigfarm.optics import draw_appearance, parse_look
 from rigfarm.simulate import execute, expert_for, load_task, resolve
@@ -26,6 +28,13 @@ MOST_PAIRS = 8
 AFTER_FAILURE = (
     "Other layouts may pass. If none does, check the objects' sizes in its task.yaml, or try a rig with other hands."
 )
+
+
+class Trial(NamedTuple):
+    """One episode of the task, with the objects where the video has them."""
+
+    rollout: Rollout
+    failure: str | None
 
 
 def calibrate_person(
@@ -55,9 +64,10 @@ def _written(seen: Demonstration, recording: Recording, rig: Rig, out: Path, say
         save_scene(seen.scene, folder)
         save_semantics(seen.semantics, folder)
         try:
-            messages, robot = _tried_task(folder / TASK_FOLDER, seen, rig, say)
+            messages, trial = _tried_task(folder / TASK_FOLDER, seen, rig, say)
         except InputError as error:
-            messages, robot = [f"The task cannot be run on this rig: {error}".replace(str(folder), str(out))], None
+            messages, trial = [f"The task cannot be run on this rig: {error}".replace(str(folder), str(out))], None
+        robot = _filmed(seen, rig, trial, folder / TRIAL_FILE) if trial else None
         calibration = Calibration(
             scene=seen.scene,
             good=seen.good,
@@ -73,40 +83,48 @@ def _written(seen: Demonstration, recording: Recording, rig: Rig, out: Path, say
 
 def _tried_task(
     folder: Path, seen: Demonstration, rig: Rig, say: Callable[[str], None]
-) -> tuple[list[str], Imitation | None]:
+) -> tuple[list[str], Trial | None]:
     """Write the task and try it. Steadying is left out if the robot then manages, and otherwise does not."""
     messages = write_task(folder, seen.semantics, seen.scene, rig)
     if not folder.is_dir():
         return messages, None
     say("trying the task once")
-    rollout, failure = _trial(seen, rig, load_task(folder))
-    if failure and any(each.action == "hold" for each in seen.semantics.subgoals):
+    first = _trial(seen, rig, load_task(folder))
+    if first.failure and any(each.action == "hold" for each in seen.semantics.subgoals):
         say("trying it without the hand that steadies")
         fewer = write_task(folder, seen.semantics, seen.scene, rig, holds=False)
-        if (second := _trial(seen, rig, load_task(folder)))[1] is None:
-            return fewer, _drawn(seen, rig, *second)
+        if (second := _trial(seen, rig, load_task(folder))).failure is None:
+            return fewer, second
         write_task(folder, seen.semantics, seen.scene, rig)
-    if failure:
-        messages.append(f"The task's one trial failed with {failure}. {AFTER_FAILURE}")
-    return messages, _drawn(seen, rig, rollout, failure)
+    if first.failure:
+        messages.append(f"The task's one trial failed with {first.failure}. {AFTER_FAILURE}")
+    return messages, first
 
 
-def _trial(seen: Demonstration, rig: Rig, task: Task) -> tuple[Rollout, str | None]:
+def _trial(seen: Demonstration, rig: Rig, task: Task) -> Trial:
     """The task's expert was written a moment ago, by no agent, so it needs no sandbox."""
     model = resolve(rig, seen.scene, task.but(variation=Variation(xy=0, yaw=0)), 0)
     with expert_for(task, sandbox=False) as expert:
         execution = execute(model, installed().simulators[rig.defaults.simulator], expert)
     rollout = execution.rollout
     failure = next((each for each in (execution.failure, *judge(task.goal, rollout), *audit(rollout)) if each), None)
-    return rollout, failure and f"{failure.cause}: {failure.detail.rstrip('.')}"
+    return Trial(rollout, failure and f"{failure.cause}: {failure.detail.rstrip('.')}")
 
 
-def _drawn(seen: Demonstration, rig: Rig, rollout: Rollout, failure: str | None) -> Imitation:
-    head, look = head_name(rig), draw_appearance(parse_look("real", seen.scene), rollout.model, seen.scene, 0)
+def _filmed(seen: Demonstration, rig: Rig, trial: Trial, video: Path) -> Imitation:
+    """Write the composite from the head camera, and keep the frames that the report sets beside the person's."""
+    rollout, head, pairs = trial.rollout, head_name(rig), []
+    look = draw_appearance(parse_look("real", seen.scene), rollout.model, seen.scene, 0)
     look, frames = look.but(cameras={head: look.cameras[head]}), _answering(seen, rollout)
-    drawn = enumerate(installed().renderers["raster"].render(rollout, look))
-    pairs = [(frames[step], pictures[head].rgb().copy()) for step, pictures in drawn if step in frames]
-    return Imitation(pairs, failure)
+
+    def drawn() -> Iterator[Array]:
+        for step, pictures in enumerate(installed().renderers["raster"].render(rollout, look)):
+            if step in frames:
+                pairs.append((frames[step], pictures[head].rgb().copy()))
+            yield pictures[head].rgb()
+
+    encode_frames(drawn(), video, seen.backdrop.view.eye.size, rig.rate, "h264")
+    return Imitation(pairs, trial.failure)
 
 
 def _answering(seen: Demonstration, rollout: Rollout) -> dict[int, int]:

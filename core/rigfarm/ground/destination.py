@@ -15,7 +15,7 @@ from rigfarm.model import read_json
 REPORT_FILE = "report.html"
 AGENT_FOLDER = "agent"
 """What a grounder was asked and answered. It outlives the scene, so that the same answer is not paid for again."""
-SEMANTICS_FILE, TASK_FOLDER = "scene_semantics.json", "task"
+SEMANTICS_FILE, TASK_FOLDER, TRIAL_FILE = "scene_semantics.json", "task", "trial.mp4"
 TASK_FILES = ("task.yaml", "goal.yaml", "expert.py")
 FOLDERS = ("overlays", *PICTURE_FOLDERS)
 FILE_BROWSER_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -55,7 +55,7 @@ def _stranger(folder: Path) -> Path | None:
         elif entry.name == TASK_FOLDER and entry.is_dir() and (folder / SEMANTICS_FILE).is_file():
             if added := sorted(it for it in entry.iterdir() if it.name not in (*TASK_FILES, *FILE_BROWSER_LITTER)):
                 return added[0]
-        elif entry.name not in (SCENE_FILE, REPORT_FILE, SEMANTICS_FILE, EFFORT_FILE) or not entry.is_file():
+        elif entry.name not in (SCENE_FILE, REPORT_FILE, SEMANTICS_FILE, TRIAL_FILE, EFFORT_FILE) or not entry.is_file():
             return entry
     return None
 
