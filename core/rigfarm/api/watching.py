@@ -108,7 +108,7 @@ def _trial(seen: Demonstration, rig: Rig, task: Task) -> Trial:
         execution = execute(model, installed().simulators[rig.defaults.simulator], expert)
     rollout = execution.rollout
     failure = next((each for each in (execution.failure, *judge(task.goal, rollout), *audit(rollout)) if each), None)
-    return Trial(rollout, failure and f"{failure.cause}: {failure.detail.rstrip('.')}")
+    return Trial(rollout, f"{failure.cause}: {failure.detail.rstrip('.')}" if failure else None)
 
 
 def _filmed(seen: Demonstration, rig: Rig, trial: Trial, video: Path) -> Imitation:

@@ -105,7 +105,7 @@ def _changed_spots(before: View, after: View) -> Floats:
     distances = np.hypot(*(np.indices(apart.shape[:2]) - PIXELS / 2)) * PIXEL
     strength = cv2.GaussianBlur(np.linalg.norm(apart, axis=2).clip(0, 0.3), (0, 0), 2.5)
     strength *= ~(before.outside | after.outside) * (distances < 1.5 * REACH) * np.exp(-((distances / REACH / 2) ** 2))
-    spots = []
+    spots: list[Sequence[int]] = []
     while len(spots) < 14 and strength.max() > 0.06:
         spots.append(cv2.minMaxLoc(strength)[3])
         cv2.circle(strength, spots[-1], 14, 0, cv2.FILLED)

@@ -77,7 +77,7 @@ def _add(story: Story, footage: Footage, move: Move) -> None:
     for seen, visit, frame, it in zip(sightings, visits, bare, known, strict=True):
         if it:
             under = it[1].support.at(seen.view.frame) if it[1].support else None
-            choices.append([Footing(it[1].body.foot[2], it[1].support, under and under.body, it[1].relation)])
+            choices.append([Footing(it[1].body.foot[2], it[1].support, under.body if under else None, it[1].relation)])
         else:
             choices.append(
                 list(footings_of(story, footage.close(frame, visit.stop.place, AROUND), seen, visit.stop, known))
@@ -103,7 +103,7 @@ def _add(story: Story, footage: Footage, move: Move) -> None:
     rests[0].until, rests[1].since = move.start.stop.last, move.end.stop.first
     thing.rests = sorted({*thing.rests, *rests}, key=lambda rest: rest.since)
     story.things += [thing] * (thing not in story.things)
-    story.deeds.append(Deed("move", thing, move.start.stop, move.end.stop, *rests))
+    story.deeds.append(Deed("move", thing, move.start.stop, move.end.stop, rests[0], rests[1]))
 
 
 def _could_be(body: Body, stay: Stay) -> bool:

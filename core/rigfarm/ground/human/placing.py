@@ -35,7 +35,7 @@ def rig_from_person(rig: Rig, eye: Eye, story: Story) -> Floats:
     camera = camera_of(small, np.eye(4))
     things = np.any([np.zeros(small.size[::-1], bool), *(small.outline(body.points) for body in bodies)], axis=0)
     solid = [(invert(world_from[link.name]), vertices_of(link.colliders)) for link in rig.links if link.colliders]
-    ahead = (eye.world_from_camera[:2, 2] - eye.world_from_camera[:2, 1]) @ (1, 1j)
+    ahead = float(np.arctan2(*(eye.world_from_camera[1::-1, 2] - eye.world_from_camera[1::-1, 1])))
     site = transform((*rig.workspace.centre, rig.table.height), rotation_about((0, 0, 1), rig.workspace.yaw))
     moved_by = {link.joint.name: link.name for link in rig.links if link.joint}
     shoulders = np.array([world_from[moved_by[arm.joints[0]]][:3, 3] for arm in rig.arms])
@@ -46,7 +46,7 @@ def rig_from_person(rig: Rig, eye: Eye, story: Story) -> Floats:
     easy = np.linalg.norm(shoulders - rig.workspace.centre, axis=1) + STRETCH
 
     def placed(turn: float, farther: float) -> Floats:
-        return site @ transform((farther, 0, 0), rotation_about((0, 0, 1), turn - np.angle(ahead))) @ transform(-middle)
+        return site @ transform((farther, 0, 0), rotation_about((0, 0, 1), turn - ahead)) @ transform(-middle)
 
     def cost(turn: float, farther: float) -> float:
         world_from_camera = placed(turn, farther) @ eye.world_from_camera

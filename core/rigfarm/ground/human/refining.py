@@ -33,8 +33,8 @@ def refine(story: Story, footage: Footage, plate_frame: int, say: Callable[[str]
         for rest in thing.rests:
             rest.body = replace(rest.body, foot=np.array([*rest.body.foot[:2], _level(story, rest)]))
         for frame in _frames(footage, thing, plate_frame, count):
-            if (rest := thing.at(frame)) and rest.outlines and (outline := _look(story, footage, thing, rest, frame)):
-                rest.outlines.append(replace(outline, weight=PLATE_WEIGHT if frame == plate_frame else 1.0))
+            if (then := thing.at(frame)) and then.outlines and (outline := _look(story, footage, thing, then, frame)):
+                then.outlines.append(replace(outline, weight=PLATE_WEIGHT if frame == plate_frame else 1.0))
         shown = [rest for rest in (thing.rests[:1] if thing.turned else thing.rests) if rest.outlines]
         bodies = fit([rest.stay for rest in shown], [CYLINDER] if is_lid(thing) else WALLED if thing.hollow else SHAPES)
         for rest in thing.rests:

@@ -53,7 +53,7 @@ class LearnedRegions(Segmenter):
 
 
 def _answer(logits: Array, score: float, size: tuple[int, int]) -> Answer:
-    steadiness = np.count_nonzero(logits > 1) / max(np.count_nonzero(logits > -1), 1)
+    steadiness = share(logits > -1, logits > 1)
     return cv2.resize(logits, size, interpolation=cv2.INTER_LINEAR) > 0, (score + steadiness) / 2
 
 
@@ -91,9 +91,9 @@ def tidy(mask: Array) -> Array:
 
 def overlap(a: Array, b: Array) -> float:
     """Intersection over union."""
-    return np.count_nonzero(a & b) / max(np.count_nonzero(a | b), 1)
+    return int(np.count_nonzero(a & b)) / max(int(np.count_nonzero(a | b)), 1)
 
 
 def share(part: Array, within: Array) -> float:
     """How much of one mask lies in another."""
-    return np.count_nonzero(part & within) / max(np.count_nonzero(part), 1)
+    return int(np.count_nonzero(part & within)) / max(int(np.count_nonzero(part)), 1)
