@@ -55,7 +55,9 @@ def _stranger(folder: Path) -> Path | None:
         elif entry.name == TASK_FOLDER and entry.is_dir() and (folder / SEMANTICS_FILE).is_file():
             if added := sorted(it for it in entry.iterdir() if it.name not in (*TASK_FILES, *FILE_BROWSER_LITTER)):
                 return added[0]
-        elif entry.name not in (SCENE_FILE, REPORT_FILE, SEMANTICS_FILE, TRIAL_FILE, EFFORT_FILE) or not entry.is_file():
+        elif (
+            entry.name not in (SCENE_FILE, REPORT_FILE, SEMANTICS_FILE, TRIAL_FILE, EFFORT_FILE) or not entry.is_file()
+        ):
             return entry
     return None
 
