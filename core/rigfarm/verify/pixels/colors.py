@@ -17,6 +17,8 @@ VIVID = 0.35
 """The chroma, as a share of the brightest channel, from which a colour has a hue of its own."""
 SAME, CHANGED = 20, 50
 """Distances in sRGB levels."""
+LARGEST_HELD = 150
+"""Pixels."""
 LEAST_GLOW = 20
 """Levels by which a lit display must differ from a dark one."""
 LEAST_SCREEN = 30
@@ -39,7 +41,11 @@ def vanished(shot: Shot) -> Iterator[Finding]:
     """Objects that for a time have the colour of what is round them. A held one has too little outline to tell."""
     view, inside, outside = shot.view, shot.colors, shot.surroundings
     seen = (inside[..., 3] >= LEAST_PIXELS) & (outside[..., 3] >= LEAST_PIXELS)
-    gone = seen & (np.linalg.norm(inside[..., :3] - outside[..., :3], axis=-1) < SAME) & ~camouflaged(view, inside)
+    # The many colours of a large thing, or of a part of it in a wrist camera, can add up to any.
+    small = (view.areas < LARGEST_HELD) & view.camera.fixed
+    gone = (
+        seen & small & (np.linalg.norm(inside[..., :3] - outside[..., :3], axis=-1) < SAME) & ~camouflaged(view, inside)
+    )
     for label, piece in view.cast.pieces.items():
         shown = seen[:, label] & ~gone[:, label]
         if piece.robot or piece.lit is not None or shown.sum() < LEAST_SAMPLES:

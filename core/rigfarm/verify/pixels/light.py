@@ -85,7 +85,7 @@ def mark_foreign(
 
 @kernel
 def mark_changed(
-    pixels: Array, lights: Array, known: Array, known_lights: Array, tolerance: float, marks: Array
+    pixels: Array, lights: Array, known: Array, known_lights: Array, tolerance: float, close: bool, marks: Array
 ) -> None:
     """Mark those of N x 3 colours that are not the known ones, whichever of the two may be in a shadow."""
     for k in range(len(marks)):
@@ -97,7 +97,7 @@ def mark_changed(
                 darkest, brightest = _LEAST_LIGHT[lights[k]], 1 / _LEAST_LIGHT[known_lights[k]]
                 if strangeness(pixels[k], known[k], min(darkest, SHADOW), max(brightest, 1 / SHADOW)) > tolerance:
                     marks[k] = STRANGE
-                elif strangeness(pixels[k], known[k], darkest, brightest, lights[k] != UNKNOWN) > tolerance:
+                elif strangeness(pixels[k], known[k], darkest, brightest, close and lights[k] != UNKNOWN) > tolerance:
                     marks[k] = ODD
 
 

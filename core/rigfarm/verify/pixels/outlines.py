@@ -25,6 +25,8 @@ LUCK = 1.1
 """The lead that the best of so many places has by chance is this, over the root of the outline's pixels."""
 CLEAR_SHARE, OUTGROWN_SHARE = 0.35, 0.55
 """How much of an outline must lie on a clear edge, and how much may have a clearer one outside it."""
+RIMMED_SHARE, RIMMED_FIT = 0.7, 0.3
+"""The same share, and the fit, at which a piece that shows its own colours is in its place."""
 SPILLING_SHARE, LEAST_WEIGHED = 0.65, 10
 """Of the outline that stands out, and the pixels that it needs."""
 STRAIGHT = 0.7
@@ -67,6 +69,9 @@ class Outlines:
         better = far > np.maximum(self._fit + BETTER + LUCK / np.sqrt(self._counts), FOUND)
         # A line fits any other that runs the same way.
         displaced = self.judged & better & ~self._straight
+        # A pale rim on a pale table fits worse than the edges within the piece do.
+        rimmed = self._camouflaged & (self._clear > RIMMED_SHARE) & (self._fit > RIMMED_FIT)
+        displaced[:, _ALL + 1 :] &= ~rimmed[:, _ALL + 1 :]
         for first, last in spells(displaced[:, _ALL], LEAST_SAMPLES):
             shift = self._shift((np.arange(first, last + 1), _ALL))
             yield self._view.finding("displaced", first, last, f"the whole picture {shift}.")
@@ -99,6 +104,8 @@ class Outlines:
         # Far fingers are finer than the pixels: all edges, and in no direction.
         robots = [label for label, piece in self._view.cast.pieces.items() if piece.robot]
         invisible[:, robots] |= (self._camouflaged & (self._clear > 0.9))[:, robots]
+        # So is a stick of the table's colour.
+        invisible |= self._camouflaged & (self._view.areas < 2 * self._counts) & (colors[..., 3] > 0)
         faint = (self._fit < TRACE) | ((self._clear < CLEAR_SHARE) & ~self._camouflaged)
         return np.asarray((faint | self._faded()) & ~invisible)
 

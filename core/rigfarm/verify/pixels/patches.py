@@ -27,6 +27,8 @@ BUSY, AROUND = 0.2, 10
 """A surface is patterned where this share of it is edges, within this many pixels or all over the table."""
 LEAST_ON_A_PATTERN, MOST_PEERS, LARGEST_PEER = 48, 3, 1000
 """There a thing needs this many pixels, and must not be one of more such patches than this, unless it has this many."""
+VEIN_CORE, VEIN_FILL = 0.55, 0.6
+"""The most of a vein that is not its rim, and the most of its convex hull that it fills."""
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -75,13 +77,15 @@ def _largest(still: Still, marked: Array, least_pixels: float, most_peers: float
 
 
 def _innocent(still: Still, box: tuple[slice, slice], patch: Array, marked: Array, peers: int) -> bool:
-    """Whether a patch may be a part of a pattern in other light, a gleam, or the deep shadow beside a known thing."""
+    """Whether a patch may be a part of a pattern, a vein, a gleam, or the deep shadow beside a known thing."""
     clear, pixels, area = still.clear[box], still.pixels[box], np.count_nonzero(patch)
     behind = still.behind & ~_grown(marked, 2)
     edges, table, around = behind & (still.steps >= SHARP_STEP), still.spots > 0, behind[box]
     # Among many edges any patch has a sharp rim.
     if edges[box].sum() > BUSY * around.sum() or edges[table].sum() > BUSY * behind[table].sum():
         return bool(area < LEAST_ON_A_PATTERN or (peers > MOST_PEERS and area < LARGEST_PEER))
+    if _is_vein(patch, peers):
+        return True
     if area >= LEAST_FADING and _fades(pixels, patch, clear & ~marked[box]):
         return True
     if not around.any() or _grown(~clear, AROUND // 2)[patch].mean() < 0.6:
@@ -89,6 +93,15 @@ def _innocent(still: Still, box: tuple[slice, slice], patch: Array, marked: Arra
     strangeness = np.empty(1)
     compare_pairs(pixels[patch].mean(axis=0)[None], pixels[around].mean(axis=0)[None], DEEP_SHADOW, 0.9, strangeness)
     return bool(strangeness[0] < 0.8)
+
+
+def _is_vein(patch: Array, peers: int) -> bool:
+    """Veins are thin, and come in numbers or wind about. A stick is thin too, but alone and straight."""
+    area = np.count_nonzero(patch)
+    if np.count_nonzero(~_grown(~patch, 1)) >= VEIN_CORE * area:
+        return False
+    hull = cv2.convexHull(np.argwhere(patch).astype(np.int32))
+    return bool(peers >= MOST_PEERS or area < VEIN_FILL * cv2.contourArea(hull))
 
 
 def _fades(pixels: Array, patch: Array, ordinary: Array) -> bool:

@@ -40,7 +40,7 @@ def _differences(colors: Array, lights: Array, known: Array, same: float) -> Arr
     """Marks for N x 3 colours. There are none unless this share of them is as in the photograph."""
     graded, lit, marks = _graded(known, colors), np.full_like(lights, LIT), np.zeros((2, len(colors)), np.uint8)
     for tolerance, out in zip((1.0, 1.3), marks, strict=True):
-        mark_changed(colors, lights, graded, lit, tolerance, out)
+        mark_changed(colors, lights, graded, lit, tolerance, True, out)
     return np.asarray(marks[1] * ((marks[0] != STRANGE).mean() >= same))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from rigfarm.model import Array
 from rigfarm.verify.pixels.cast import ROOM, TABLE, VEIL
 from rigfarm.verify.pixels.findings import Finding
-from rigfarm.verify.pixels.light import MOST_REFERENCES, find_usual, mark_changed
+from rigfarm.verify.pixels.light import MOST_REFERENCES, SHADED, find_usual, mark_changed
 from rigfarm.verify.pixels.patches import LEAST_PIXELS, invented, largest_thing
 from rigfarm.verify.pixels.shots import Shot
 
@@ -33,6 +33,9 @@ def changes(shot: Shot) -> Iterator[Finding]:
 def _mark_changes(shot: Shot, label: int, rest: slice, marks: Array) -> None:
     count = rest.stop - rest.start
     lights = (shot.lights[rest] * (shot.view.labels[rest] == label)).reshape(count, -1)
+    if piece := label not in (ROOM, TABLE):
+        # A face that leans from the room's light can lose more to a shadow than the table does.
+        lights[lights > 0] = SHADED
     totals = (lights > 0).sum(axis=0, dtype=np.int32)
     totals[totals < SHORTEST_REST] = 0
     if np.count_nonzero(totals) < LEAST_PIXELS:
@@ -40,6 +43,5 @@ def _mark_changes(shot: Shot, label: int, rest: slice, marks: Array) -> None:
     pixels, picks = shot.samples[rest].reshape(count, -1, 3), np.zeros((len(totals), 1 + MOST_REFERENCES), np.int32)
     usual, usual_lights = np.zeros_like(pixels[0]), np.zeros_like(lights[0])
     find_usual(pixels, lights, totals, picks, usual, usual_lights)
-    tolerance = 1.0 if label in (ROOM, TABLE) else 1.15
     for colors, light, out in zip(pixels, lights, marks[rest].reshape(count, -1), strict=True):
-        mark_changed(colors, light, usual, usual_lights, tolerance, out)
+        mark_changed(colors, light, usual, usual_lights, 1.15 if piece else 1.0, not piece, out)
