@@ -96,7 +96,9 @@ class Exporter(Protocol):
 class Renderer(Protocol):
     """Draws rollouts. It chooses nothing at random: the appearance has been drawn already."""
 
-    name: str
+    @property
+    def name(self) -> str:
+        """What `--renderer` takes. A plain attribute will do."""
 
     def render(self, rollout: Rollout, appearance: Appearance) -> Iterator[Mapping[str, Picture]]:
         """For each of `rollout.steps`, a picture from each of `appearance.cameras`, valid until the next is asked."""

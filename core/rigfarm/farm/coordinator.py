@@ -38,8 +38,8 @@ class Coordinator:
                 self._collect(stage, index, result)
             # Workers get their next request before the coordinator turns to the disk.
             self._dispatch()
-            while (index := self._schedule.settle()) is not None:
-                if shortfall := self._write(self._results.pop(index)):
+            while (settled := self._schedule.settle()) is not None:
+                if shortfall := self._write(self._results.pop(settled)):
                     return shortfall
                 progress(self._progress())
         return None

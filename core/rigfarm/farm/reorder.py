@@ -90,4 +90,4 @@ def _same_view(one: Camera, other: Camera) -> bool:
     lens = np.abs(np.subtract(one.resized(other.width, other.height).K, other.K)).max() / other.width
     bends = [np.pad(each.distortion, (0, 8 - len(each.distortion))) for each in (one, other)]
     near = pose[:3, 3].max() <= SAME_METRES and pose[:3, :3].max() <= SAME_RADIANS and lens <= SAME_SHARE
-    return bool(one.parent == other.parent and near and np.allclose(*bends, atol=0.01))
+    return bool(one.parent == other.parent and near and np.allclose(bends[0], bends[1], atol=0.01))
