@@ -23,6 +23,7 @@ def drafted(model, folder, **options):
 
 
 @pytest.mark.parametrize("write", [lerobot, hdf5, datafarm, lambda *given: described(*given, units=("deg", "mm"))])
+@pytest.mark.slow
 def test_a_rig_gets_a_recordings_units_cameras_and_start(write, tmp_path):
     truth = take().but(cameras=("cam: high", "cam_right_wrist") if write is lerobot else ("cam_a", "cam_right_wrist"))
     truth = truth.but(cameras=tuple(name.replace(":", "") for name in truth.cameras))
@@ -53,6 +54,7 @@ def wandering(seed=0):
 
 
 @pytest.mark.parametrize("degrees", [False, True])
+@pytest.mark.slow
 def test_calibration_files_give_the_true_joints(degrees, shared, tmp_path):
     files, low, high = calibrations(tmp_path)
     rows = normalised(truth := wandering(), low, high, degrees)

@@ -32,6 +32,7 @@ def test_an_arm_without_a_gripper_is_a_rig_that_refuses_tasks(registry, shared, 
         resolve(registry.rig(draft.path), None, task_named("place-block"), 0)
 
 
+@pytest.mark.slow
 def test_a_doubled_arm_with_another_gripper(registry, tmp_path):
     path = new_rig(registry, "piper", tmp_path / "rig.yaml", gripper="yam", arms=2).path
     rig, task = registry.rig(path), task_named("place-block")

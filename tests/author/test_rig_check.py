@@ -45,6 +45,7 @@ def test_the_command_reports_every_probe_and_saves_a_picture(changed, capfd, cha
         ("cameras: {hand: {parent: link6, xyz: [0.1, 0, 0], rpy: [3.14, 0, 0]}}", "cameras", "cameras.hand.xyz"),
     ],
 )
+@pytest.mark.slow
 def test_each_probe_can_fail_and_names_the_field(changed, change, probe, field):
     result = api.check_rig(changed(change))
     found = {each.name: each for each in result.probes}[probe]

@@ -105,6 +105,7 @@ def test_a_spent_budget_resumes_without_paying_twice(keyed, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["cost"]["dollars"] == pytest.approx(7 * A_ROUND)
 
 
+@pytest.mark.slow
 def test_a_kill_loses_only_the_call_that_was_under_way(keyed, tmp_path):
     out, first = tmp_path / "out", turn(call("write", file="task.yaml", text=TASK))
 

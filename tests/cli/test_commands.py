@@ -58,6 +58,7 @@ def here(tmp_path, monkeypatch):
         (["meshes", "fetch", "piper", "--from", "mine"], "mine"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_gets_status_2_and_one_message_and_touches_nothing(here, capsys, words, message):
     before = set(here.rglob("*"))
     assert main(words) == 2
@@ -85,6 +86,7 @@ def test_rig_new_writes_a_rig_that_loads(registry, capsys):
     assert [arm.name for arm in registry.rig(json.loads(capsys.readouterr().out)["rig"]).arms] == ["arm"]
 
 
+@pytest.mark.slow
 def test_doctor_gives_the_command_for_a_missing_library(capsys, monkeypatch):
     # None of these is needed, and each takes seconds to try.
     monkeypatch.delenv("RIGFARM_BLENDER", raising=False)
@@ -96,6 +98,7 @@ def test_doctor_gives_the_command_for_a_missing_library(capsys, monkeypatch):
     assert "pip install --force-reinstall pin" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_doctor_shows_what_a_plugin_lacks_and_fails_for_a_broken_one():
     class Oracle:
         name = "oracle"

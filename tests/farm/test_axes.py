@@ -203,6 +203,7 @@ def test_a_value_is_called_scarce_as_fishers_test_would(lost):
     assert [row.scarce for row in count.rows()] == [False, chance < CHANCE]
 
 
+@pytest.mark.slow
 def test_draws_reach_the_ledger_the_dataset_and_the_report(tmp_path, caplog):
     task, out = written(tmp_path / "varied"), tmp_path / "farm"
     picky = "def solve(world):\n    assert world['block'].size[0] < 0.032\n    yield world.wait(0.1)\n"

@@ -104,6 +104,7 @@ def recording(farms, tmp_path_factory, piper_dual):
     return folder
 
 
+@pytest.mark.slow
 def test_the_table_and_the_page_show_every_farm_and_leave_it_as_it_was(farms, tmp_path, capsys):
     before, out = files(farms[0]), tmp_path / "new" / "page.html"
     for _ in range(2):

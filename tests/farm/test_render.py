@@ -38,6 +38,7 @@ def filmed(farm):
     return filmed
 
 
+@pytest.mark.slow
 def test_a_renderer_that_fails_stops_the_run_and_a_resume_gives_the_same_episodes(farm, tmp_path, plugin, monkeypatch):
     out, broken = tmp_path / "again", tmp_path / "broken"
     broken.touch()

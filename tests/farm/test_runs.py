@@ -67,6 +67,7 @@ def test_the_report_is_offline_and_shows_text_as_text(farm):
     assert "&lt;b&gt;odd" in page and "<b>odd" not in page
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_and_resumed_by_two_workers_gives_the_same_farm(farm, task, tmp_path, capsys, monkeypatch):
     out, temporary = tmp_path / "farm", tmp_path / "temporary"
     temporary.mkdir()
@@ -133,6 +134,7 @@ def test_an_edited_expert_cannot_add_to_a_farm(farm, tmp_path):
         api.run(write_task(tmp_path / "point", FICKLE.replace("0.02", "0.03")), out=farm, workers=1, **OPTIONS)
 
 
+@pytest.mark.slow
 def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys):
     task = write_task(tmp_path / "broken", "def solve(world):\n    yield world['cube']\n")
     out = tmp_path / "farm"
@@ -144,6 +146,7 @@ def test_a_run_that_keeps_failing_stops_and_names_the_cause(tmp_path, capsys):
     assert len(lines) == 20 and not (out / "episodes").exists()
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_replaced_and_its_attempt_is_made_again(
     farm, task, tmp_path, caplog, monkeypatch, processes
 ):

@@ -43,6 +43,7 @@ def assert_found(found, true, within=10):
 
 
 @pytest.mark.parametrize(("seed", "options"), [(0, {}), (1, {"close": True, "distortion": BARREL})])
+@pytest.mark.slow
 def test_a_camera_is_found_from_anywhere_and_its_plate_is_the_backdrop(piper, tmp_path, seed, options):
     joints, true, recorded = staged(piper, seed, **options)
     steps = []

@@ -93,6 +93,7 @@ subgoals: [{keep: 0, action: deform, goal: changed, description: Bend the eraser
     assert "Bend the eraser" in message and "rigfarm author" in message
 
 
+@pytest.mark.slow
 def test_what_changes_its_shape_gets_no_task(piper_dual, tmp_path):
     props = {
         "open": Prop("block", (0.2, 0.16, 0.012), RED, (0.06, 0.5)),

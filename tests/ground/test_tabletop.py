@@ -79,6 +79,7 @@ def test_a_furnished_scene_survives_saving(scene, tmp_path):
     check_destination(tmp_path / "scene")
 
 
+@pytest.mark.slow
 def test_one_camera_leaves_the_height_assumed_and_episodes_give_the_spread(piper_dual):
     rig, ys = piper_dual.but(table=piper_dual.table.but(height=HEIGHT)), (-0.1, 0.02, -0.04)
     scene, messages = furnish(painted_cell(rig, {"front": FRONT}, *([standing(BLOCK, 0.42, y)] for y in ys)), quietly)
@@ -91,6 +92,7 @@ def test_one_camera_leaves_the_height_assumed_and_episodes_give_the_spread(piper
 
 
 @pytest.mark.parametrize("trouble", ["poor", "noise"])
+@pytest.mark.slow
 def test_no_object_is_made_up(piper_dual, trouble):
     cell = painted_cell(piper_dual, {"front": FRONT}, [standing(BLOCK, 0.42, 0)])
     if trouble == "poor":

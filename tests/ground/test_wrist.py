@@ -91,6 +91,7 @@ def off_by(rig, camera, true=TRUE, parent=LINK):
     return error_of(world_from[camera.parent] @ camera.parent_from_camera, world_from[parent] @ true)
 
 
+@pytest.mark.slow
 def test_motion_gives_pose_lens_lag_zeros_and_table(rig):
     pose, offsets = TRUE @ transform(rotation=Rotation.from_rotvec((0, 0, 2.5)).as_matrix()), [0, 0, 0.02, 0, -0.02, 0]
     true = recorded(rig, lag=0.13, pose=pose, k1=-0.1)
@@ -109,6 +110,7 @@ def test_motion_gives_pose_lens_lag_zeros_and_table(rig):
     assert np.median(fit.landmarks[:, 2]) == pytest.approx(TABLE, abs=0.003)
 
 
+@pytest.mark.slow
 def test_a_wrist_that_does_not_turn_leaves_the_place_assumed(rig):
     fit = fitted(rig, recorded(rig, turning=0.0))
     origin, (millimetres, degrees) = fit.camera.provenance["parent_from_camera"], off_by(rig, fit.camera)
@@ -117,6 +119,7 @@ def test_a_wrist_that_does_not_turn_leaves_the_place_assumed(rig):
     assert "turn the wrist" in fit.messages[0] and "its place" in fit.messages[0]
 
 
+@pytest.mark.slow
 def test_the_grippers_outline_then_gives_the_place(rig):
     recording = recorded(rig, turning=0.0, gripper=True)
     fit = fitted(rig, replace(recording, cameras={"eye": replace(recording.cameras["eye"], K=K)}))

@@ -6,6 +6,7 @@ import pytest
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is set from /proc")
+@pytest.mark.slow
 def test_every_reader_refuses_what_is_beyond_its_limit(tmp_path, registry):
     from inputs.oversized import cases, refusal
 

@@ -13,6 +13,7 @@ KINDS = [kind for kind in kinds_of(ObjectSpec, "kind") if not any(f.is_required(
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.model_fields["kind"].default)
+@pytest.mark.slow
 def test_it_is_stored_whole_and_stays_where_it_is_put(registry, piper_dual, kind):
     item = kind().build("thing")
     text, assets = pack(item)

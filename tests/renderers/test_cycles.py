@@ -65,6 +65,7 @@ def test_a_program_that_is_no_blender_is_refused_with_its_own_words(monkeypatch,
         Cycles().contract({}, None)
 
 
+@pytest.mark.slow
 def test_a_killed_blender_is_replaced_and_no_picture_changes(blender, piper_dual, caplog):
     cloth = np.array([FLAT, FLAT * 0.5, FLAT * 0.5])
     rollout = lasting(bench(piper_dual, TOWEL, cam=camera(**TINY)), 3, cloth=cloth)

@@ -54,6 +54,7 @@ def scene_of(cam, plate=PLATE, **more):
     return Scene(cameras={"cam": SceneCamera(**dict(cam), plate=Image(plate), **more)}, table=known)
 
 
+@pytest.mark.slow
 def test_a_distorted_off_centre_camera_sees_what_opencv_projects(engine, piper_dual):
     cam = camera((0.1, -0.3, 0.5), distortion=BARREL).but(K=((150, 0, 95), (0, 170, 48), (0, 0, 1)))
     ball = thing("ball", Sphere(radius=0.04), (-0.2, -0.1, 0.05), color=(0.9, 0, 0))
@@ -95,6 +96,7 @@ def test_a_red_checked_tablecloth_in_blue_light(engine, piper_dual):
 
 
 @pytest.mark.parametrize("distortion", [(), BARREL])
+@pytest.mark.slow
 def test_a_photograph_takes_shadows_and_is_otherwise_left_alone(engine, piper_dual, distortion):
     cam = camera(distortion=distortion)
     rollout = bench(piper_dual, CUBE, cam=cam)
@@ -147,6 +149,7 @@ def test_shapes_that_share_a_plane_do_not_blacken_each_other(engine, piper_dual)
     assert rgb[55:65, 75:85].mean() == pytest.approx(rgb[55:65, 98:104].mean(), rel=0.05)
 
 
+@pytest.mark.slow
 def test_two_clips_can_be_drawn_in_turn(engine, piper_dual):
     rollouts = [bench(piper_dual, *things, cam=camera(width=32, height=24, focal=64)) for things in ([CUBE], [])]
     clips = [engine.render(rollout, styled(rollout)) for rollout in rollouts]

@@ -18,6 +18,7 @@ GRIPPERS = {
 
 
 @pytest.mark.parametrize("path", GRIPPERS)
+@pytest.mark.slow
 def test_grippers_are_as_their_makers_say(shared, registry, path):
     count, opening, rises, tips = GRIPPERS[path]
     robot = registry.robot(path, shared / "robots")

@@ -44,6 +44,7 @@ def executed(body, rig):
         return task, execute(resolve(rig, None, task, 0), installed().simulators["mujoco"], expert)
 
 
+@pytest.mark.slow
 def test_no_file_outside_can_be_read_or_changed(method, tmp_path):
     goal = write_task(tmp_path / "task") / "goal.yaml"
     before = goal.read_text(), goal.stat().st_mode, goal.stat().st_mtime_ns
@@ -195,6 +196,7 @@ def solve(world):
     assert attempts(out)[-1]["verdict"] == "pass"
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_a_run_is_refused_unless_the_user_opts_out(monkeypatch, tmp_path, capsys, processes):
     monkeypatch.setenv("RIGFARM_SANDBOX", "bubblewrap")
     monkeypatch.setenv("PATH", str(tmp_path))

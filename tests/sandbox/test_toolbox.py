@@ -173,6 +173,7 @@ def test_a_faulty_skill_is_told_why(confined, body, claim, problem):
     assert not admission.admitted and re.search(problem, str(admission))
 
 
+@pytest.mark.slow
 def test_a_task_carries_its_tools_and_runs_without_the_library(task, piper_dual):
     """Its ring is so low that the jaws must take it by their tips."""
     with pytest.raises(InputError, match=r'objects.ring: no kind "hoop".*rigfarm tools equip'):

@@ -33,6 +33,7 @@ def test_an_object_too_heavy_for_friction_is_not_lifted(piper_dual):
     assert causes(task, run(task, piper_dual)) == ["grasp_failed"]
 
 
+@pytest.mark.slow
 def test_both_arms_move_at_once():
     action = executed("stack-cups").rollout.action
     left, right = (np.abs(np.diff(action[:, columns], axis=0)).max(axis=1) > 0.005 for columns in np.s_[:6, 7:13])

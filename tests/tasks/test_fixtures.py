@@ -70,6 +70,7 @@ def test_one_arm_works_the_drawer_and_the_other_fills_it():
     assert arms["pull"] == arms["push"] != arms["lower"]
 
 
+@pytest.mark.slow
 def test_a_block_on_top_of_the_cabinet_fails():
     expert = f"""{WITH_THE_BLOCK_IN_HAND}
 yield together(puller.rest(), carrier.place(on=cabinet))
@@ -80,6 +81,7 @@ yield together(carrier.rest(), puller.push(drawer))
     assert execution.rollout.poses("block")[-1, 2] == pytest.approx(Cabinet().size[2], abs=0.002)
 
 
+@pytest.mark.slow
 def test_a_drawer_left_ajar_fails():
     expert = f"""{WITH_THE_BLOCK_IN_HAND}
 yield carrier.place(inside=drawer)
@@ -193,6 +195,7 @@ def test_a_button_stays_up_until_it_is_pressed(rig):
         (Button(), 'arm.pull(thing.part("cap"), opening=0.005)', "no handle"),
     ],
 )
+@pytest.mark.slow
 def test_an_experts_mistake_is_explained(spec, expert, told):
     assert told in alone_with(spec, f"yield {expert}").failure.detail
 

@@ -92,6 +92,7 @@ def test_an_apple_beside_the_scale_fails(piper_dual):
     assert {"not_on", "wrong_reading"} <= set(causes(task, run(task, piper_dual)))
 
 
+@pytest.mark.slow
 def test_the_bread_is_served_and_its_dent_is_recorded(tianji):
     task = plain("serve-bread")
     execution = run(task, tianji)

@@ -43,6 +43,7 @@ def brick():
     return trimesh.creation.box((0.08, 0.04, 0.02))
 
 
+@pytest.mark.slow
 def test_a_hollow_stays_hollow_and_the_task_needs_the_file_no_more(folder, monkeypatch):
     trimesh.creation.revolve([(0, 0), (60, 0), (70, 40), (64, 40), (55, 6), (0, 6)], sections=8).export(
         folder / "a.stl"

@@ -69,6 +69,7 @@ def test_the_persons_arm_grasp_path_and_place_follow_a_new_layout(piper_dual, ad
     assert np.linalg.norm(np.diff(tools[:, :3, 3], 2, axis=0), axis=1).max() * piper_dual.rate**2 < 2
 
 
+@pytest.mark.slow
 def test_a_hand_with_fingers_does_the_same(registry, admitted):
     rollout = admitted(into_tray(registry.rig("tianji-sharpa")))
     assert {("right", "grasp", "demonstrated"), ("right", "carry", "demonstrated")} <= set(origins(rollout))
@@ -88,6 +89,7 @@ def test_a_thing_is_let_fall_only_into_what_is_too_deep_for_the_gripper(piper_du
     assert [each.cause for each in judge(falls, rollout)] == ["dropped"]
 
 
+@pytest.mark.slow
 def test_one_arm_steadies_a_cup_while_the_other_takes_its_lid_off(piper_dual, admitted, tmp_path):
     rollout = admitted(lid_off(piper_dual))
     assert [(it.arm, it.object) for it in rollout.phases if it.name == "grasp"] == [("left", "cup"), ("right", "lid")]

@@ -55,6 +55,7 @@ def test_the_drum_is_beaten_three_times():
     ("parts", "cause"),
     [(["head"] * 2, "too_few_strikes"), (["head"] * 4, "too_many_strikes"), (["head", "head", "rim"], "off_target")],
 )
+@pytest.mark.slow
 def test_near_misses_of_the_drum_fail(parts, cause):
     assert causes(task_named("beat-drum"), executed("beat-drum", BEATING.format(parts=parts))) == [cause]
 
