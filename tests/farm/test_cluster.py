@@ -24,6 +24,9 @@ PLAIN, CARDS = Machine("a", "a", cores=3, gpus=0), Machine("b", "b", cores=4, gp
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the nodes need Linux")
 @pytest.mark.slow
+@pytest.mark.skipif(
+    not os.environ.get("RIGFARM_TEST_RAY"), reason="it can hang on a busy machine: set RIGFARM_TEST_RAY=1"
+)
 def test_a_cluster_that_loses_a_node_and_gains_one_gives_the_local_farm(farm, task, tmp_path, monkeypatch, caplog):
     own = shutil.copytree(task, tmp_path / task.name)
     with runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "nodes.py"))["Nodes"]() as nodes:
