@@ -22,11 +22,7 @@ def length_of(recording: Recording) -> int:
 
 
 def readings_at(
-    rig: Rig,
-    recordings: Sequence[Recording],
-    moments: Sequence[Moment],
-    lag: float = 0.0,
-    widths: Mapping[str, float] = {},
+    rig: Rig, recordings: Sequence[Recording], moments: Sequence[Moment], lag: float, widths: Mapping[str, float]
 ) -> dict[str, Floats]:
     """Each driven joint's reading `lag` seconds before each moment. An arm that was not recorded is at home.
 

@@ -1,6 +1,6 @@
 """What one fixed camera shows of the robots, at one resolution."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rigfarm.ground.fixed import change
-from rigfarm.ground.fixed.change import SAME, SURE, resized
+from rigfarm.ground.fixed.change import SAME, SURE
 from rigfarm.model import Array, Camera, Floats
 
 HIDDEN = 12
@@ -87,11 +87,3 @@ class Sight:
             return self.robot.reshape(1, len(self.robot), -1)
         other = change.evidence(self.images, change.middle(self.images, self.robot < SAME / 2)) * self.known
         return np.array([self.robot, other]).reshape(2, len(self.robot), -1)
-
-    def with_masks(self, masks: dict[int, Array]) -> Self:
-        """With a segmenter's word, in the frames that it was asked about."""
-        robot = self.robot.copy()
-        for frame, mask in masks.items():
-            inside = resized(mask.view(np.uint8) * np.uint8(255), (self.camera.width, self.camera.height)) > 127
-            robot[frame] = np.where(inside, 70, -70) + 0.3 * robot[frame]
-        return replace(self, robot=robot)

@@ -71,11 +71,6 @@ class Seated:
         """Near 0 for a trail that is of something else."""
         return np.asarray(1 / (1 + self.costs / 3) ** 2)
 
-    @property
-    def errors(self) -> Floats:
-        """Each trail's root mean square miss, in pixels."""
-        return np.sqrt((self.misses**2).sum(axis=1) / (self.trails.frames >= 0).sum(axis=1))
-
     def equations(self, jacobian: Floats) -> tuple[Floats, Floats]:
         """The normal equations for the marks' Jacobian, with each point left free to move in its limb."""
         seen = np.repeat(self.trails.frames >= 0, 2, axis=1)[..., None]

@@ -39,7 +39,6 @@ class Outlined:
     """The share of the drawn outline that lies on lasting edges."""
     length: float
     """Of the drawn outline at all openings, in pixels."""
-    residual: float
 
     @property
     def score(self) -> float:
@@ -151,7 +150,7 @@ def _settled(hand: _Hand, eye: Eye, prior: Belief, reaches: Sequence[int] = REAC
         covariance = np.linalg.inv(known + slopes.T * weights @ slopes)
         eye = eye.moved(covariance @ (slopes.T @ (weights * gaps) - known @ eye.since(prior.eye)))
     support = float((np.abs(gaps) < np.maximum(ON_THE_EDGE * eye.focals[0] / points[:, 2], 1.5)).sum() / total)
-    return Outlined(Belief(eye, covariance), support, SPACING * total, float(np.sqrt(np.mean(gaps**2))))
+    return Outlined(Belief(eye, covariance), support, SPACING * total)
 
 
 def _matches(eye: Eye, depth: Array, field: Array, reach: int) -> tuple[Floats, Floats, Floats]:

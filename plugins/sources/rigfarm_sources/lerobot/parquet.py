@@ -117,7 +117,7 @@ class StoredImages:
         self._rows, self._key, self._root = rows, key, root
         self._size: tuple[int, int] | None = None
         height, width = next(self.read([0])).shape[:2]
-        self._size = self.size = width, height
+        self._size = width, height
 
     def __len__(self) -> int:
         return len(self._rows)
