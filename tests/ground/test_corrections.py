@@ -9,8 +9,8 @@ from ground.synthetic import recording_of, swept_joints
 from rigfarm.errors import InputError
 from rigfarm.ground.fixed.figure import Figure
 from rigfarm.ground.fixed.marks import OF_CAMERA, Marks, stepped, travel
-from rigfarm.ground.fixed.moments import Moment
 from rigfarm.ground.fixed.sight import Placement
+from rigfarm.ground.moments import Moment
 from rigfarm.model import Camera, Corrections, Pose, apply, forward_kinematics, invert, look_at
 from rigfarm.motion import Channels
 

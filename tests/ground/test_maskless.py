@@ -8,10 +8,10 @@ import pytest
 
 from ground.synthetic import Stills, bare_camera, error_of, fitted, recording_of, swept_joints
 from rigfarm.errors import InputError
-from rigfarm.ground import calibrate, load_scene
-from rigfarm.ground.fixed import finding, segmenter
+from rigfarm.ground import calibrate, load_scene, sam
+from rigfarm.ground.fixed import finding
 from rigfarm.ground.fixed.findings import corrections_of, found_camera
-from rigfarm.ground.fixed.moments import between
+from rigfarm.ground.moments import between
 from rigfarm.model import Camera, Pose, forward_kinematics, look_at, transform
 
 FPS = 10
@@ -126,5 +126,5 @@ def test_a_frozen_video_is_not_fitted(piper, one_arm):
 
 
 def test_without_the_vision_extra_the_way_out_is_named(monkeypatch):
-    monkeypatch.setattr(segmenter.importlib.util, "find_spec", lambda name: None)
-    assert "rigfarm[vision]" in segmenter.Segmenter(wanted=True).lacking
+    monkeypatch.setattr(sam.importlib.util, "find_spec", lambda name: None)
+    assert "rigfarm[vision]" in sam.Sam(wanted=True).lacking

@@ -9,10 +9,10 @@ import numpy as np
 
 from rigfarm.ground.behaviour import fit_behaviour
 from rigfarm.ground.destination import REPORT_FILE, check_destination, replacing
-from rigfarm.ground.fixed.findings import Found, corrections_of, found_camera
+from rigfarm.ground.fixed.findings import corrections_of, found_camera
 from rigfarm.ground.fixed.fit import Fit, fit_fixed
-from rigfarm.ground.fixed.moments import between
-from rigfarm.ground.outcome import Calibration, CameraOutcome
+from rigfarm.ground.moments import between
+from rigfarm.ground.outcome import Calibration, CameraOutcome, Found
 from rigfarm.ground.overlays import write_overlays
 from rigfarm.ground.report import write_report
 from rigfarm.ground.riders import Riders

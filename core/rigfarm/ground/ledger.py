@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rigfarm.ground.fixed.findings import amount
+from rigfarm.ground.outcome import amount
 from rigfarm.model import ColorResponse, Data, Image, Pose, Provenance, Scene
 
 UNITS = {"lag": "s", "delay": "s", "yaw": "rad", "joint_offsets": "rad"} | dict.fromkeys(

@@ -1,10 +1,13 @@
-"""What a calibration found."""
+"""What a calibration found, and words for its messages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rigfarm.model import Data, Scene
+import numpy as np
+
+from rigfarm.model import Data, Scene, SceneCamera
 from rigfarm.model.semantics import Semantics
 
 NAMED = 12
@@ -14,6 +17,11 @@ def listed(names: Sequence[str]) -> str:
     """Names for a message; the report has them all."""
     rest = len(names) - NAMED
     return ", ".join(names[:NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def amount(value: float, unit: str, sign: str = "") -> str:
+    """In the units that people use."""
+    return f"{np.degrees(value):{sign}.1f}°" if unit == "rad" else f"{1000 * value:{sign}.0f} m{unit}"
 
 
 class CameraOutcome(Data):
@@ -33,6 +41,15 @@ class CameraOutcome(Data):
     """The share of the moving points that go where the joints take them. Shadows and objects are among the rest."""
     bad_stills: tuple[str, ...] = ()
     """The frames that contradict the fit, and were left out of it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found:
+    """What became of one camera."""
+
+    camera: SceneCamera | None
+    outcome: CameraOutcome
+    messages: Sequence[str]
 
 
 class Calibration(Data):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from rigfarm.ground.fixed.moments import Moment, length_of
+from rigfarm.ground.moments import Moment, length_of
 from rigfarm.ground.scene_file import write_png
 from rigfarm.ground.workcell import Workcell
 from rigfarm.model import Array, Camera, Floats, Table, apply, invert

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rigfarm.ground.fixed.findings import Found
 from rigfarm.ground.fixed.unknowns import Hint
-from rigfarm.ground.outcome import CameraOutcome
+from rigfarm.ground.outcome import CameraOutcome, Found
 from rigfarm.ground.workcell import Workcell
 from rigfarm.ground.wrist import Motion, carrier_of, fit_wrist_camera, follow_wrist
 from rigfarm.model import Floats, Recording, Rig

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rigfarm.ground.fixed.figure import Figure
-from rigfarm.ground.fixed.moments import Moment, farthest_first, length_of
+from rigfarm.ground.moments import Moment, farthest_first, length_of
 from rigfarm.model import Floats, Recording, Rig
 
 CANDIDATES = 600

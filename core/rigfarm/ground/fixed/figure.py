@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from rigfarm.ground.fixed.balls import Balls, inner_balls
-from rigfarm.ground.fixed.moments import Moment, readings_at
 from rigfarm.ground.fixed.unknowns import Hint, pull_of, unknowns_of
+from rigfarm.ground.moments import Moment, readings_at
 from rigfarm.model import WORLD, Array, Camera, Floats, Link, Recording, Rig, Vec3, joints_of, subtree
 from rigfarm.optics import Shapes
 

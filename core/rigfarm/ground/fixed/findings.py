@@ -1,7 +1,6 @@
 """A fit in the Scene's terms: cameras and corrections, each with its provenance, and what the user should know."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
@@ -10,7 +9,7 @@ from rigfarm.ground.fixed.fit import Fit
 from rigfarm.ground.fixed.testimony import Testimony
 from rigfarm.ground.fixed.unknowns import Unknown
 from rigfarm.ground.fixed.verdict import faults_of, spread_of
-from rigfarm.ground.outcome import CameraOutcome, listed
+from rigfarm.ground.outcome import CameraOutcome, Found, amount, listed
 from rigfarm.model import Corrections, Pose, Provenance, SceneCamera
 
 DETERMINED = 0.45
@@ -27,15 +26,6 @@ GIVEN = Provenance(label="measured", note="Given with the recording.")
 ANCHOR = Provenance(
     label="assumed", note="No picture tells it from a move of the whole world, so the world is measured from it."
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Found:
-    """What became of one camera."""
-
-    camera: SceneCamera | None
-    outcome: CameraOutcome
-    messages: Sequence[str]
 
 
 def found_camera(fit: Fit, name: str) -> Found:
@@ -171,8 +161,3 @@ def _gaps(fit: Fit, groups: dict[str, list[int]], provenance: dict[str, Provenan
             "Pictures do not determine those of the grippers, or of the first arm's first joint. "
             "Give the calibration files to `rigfarm rig new --motor-calibration`."
         )
-
-
-def amount(value: float, unit: str, sign: str = "") -> str:
-    """In the units that people use."""
-    return f"{np.degrees(value):{sign}.1f}°" if unit == "rad" else f"{1000 * value:{sign}.0f} m{unit}"

@@ -12,12 +12,12 @@ from rigfarm.ground.fixed.finding import Finder
 from rigfarm.ground.fixed.following import EVERY, FEWEST
 from rigfarm.ground.fixed.footage import Footage
 from rigfarm.ground.fixed.locate import ATTEMPTS, CONVINCING, Locator
-from rigfarm.ground.fixed.moments import Moment
 from rigfarm.ground.fixed.segmenter import Segmenter
 from rigfarm.ground.fixed.testimony import Testimony, testimony_of
 from rigfarm.ground.fixed.together import by_hints, fit_together
 from rigfarm.ground.fixed.trails import Limbs
 from rigfarm.ground.fixed.unknowns import Hint
+from rigfarm.ground.moments import Moment
 from rigfarm.model import Recording, Rig
 
 MOMENTS = 24

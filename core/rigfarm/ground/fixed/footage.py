@@ -12,10 +12,10 @@ from rigfarm.ground.fixed.bundle import CENTRE, FOCAL, HELD, View
 from rigfarm.ground.fixed.change import balanced, resized
 from rigfarm.ground.fixed.figure import Figure
 from rigfarm.ground.fixed.following import follow
-from rigfarm.ground.fixed.moments import Moment
 from rigfarm.ground.fixed.sight import Sight
 from rigfarm.ground.fixed.trails import Limbs, Trails
 from rigfarm.ground.lens import Lens
+from rigfarm.ground.moments import Moment
 from rigfarm.model import Array, Camera, Frames, Recording
 
 USUAL_FOCAL = 0.9

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from rigfarm.ground.fixed.moments import farthest_first
+from rigfarm.ground.moments import farthest_first
 from rigfarm.model import Array, Floats, invert
 
 ROUNDS = ((1.0, 7, 1.0), (0.3, 10, 0.3), (0.08, 24, 0.12))

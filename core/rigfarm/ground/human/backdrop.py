@@ -10,9 +10,9 @@ from rigfarm.ground.human.shapes import Body
 from rigfarm.ground.human.stops import grips_of
 from rigfarm.ground.human.things import Story
 from rigfarm.ground.human.views import MISS, Footage, View
+from rigfarm.ground.imaging import blurred, distance_to, grown, hull_of, opened, spread_out, touching
 from rigfarm.ground.inpaint import inpaint
 from rigfarm.ground.tabletop.patching import patched
-from rigfarm.ground.tabletop.smoothing import blurred, distance_to, grown, hull_of, opened, spread_out, touching
 from rigfarm.model import Array
 from rigfarm.optics import resembles
 

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from rigfarm.ground.fixed.moments import farthest_first
 from rigfarm.ground.human.changes import Move
 from rigfarm.ground.human.regions import share
 from rigfarm.ground.human.shapes import BOX, CYLINDER, SHAPES, Body, Outline, Stay, fit
@@ -14,7 +13,8 @@ from rigfarm.ground.human.sightings import Sighting, is_crisp, regions_at, warpe
 from rigfarm.ground.human.stops import Stop
 from rigfarm.ground.human.things import Rest, Story, Thing
 from rigfarm.ground.human.views import MISS, View
-from rigfarm.ground.tabletop.smoothing import distance_to
+from rigfarm.ground.imaging import distance_to
+from rigfarm.ground.moments import farthest_first
 from rigfarm.model import Array, Floats
 
 AROUND = 0.34

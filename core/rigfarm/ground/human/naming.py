@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigfarm.ground.human.things import Story, Thing
+from rigfarm.ground.imaging import encoded, grown, linear
 from rigfarm.ground.tabletop.describing import FOODS
-from rigfarm.ground.tabletop.smoothing import encoded, grown, linear
 from rigfarm.model import Array, Floats
 from rigfarm.model.likeness import color_word
 

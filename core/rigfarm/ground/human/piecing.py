@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 
-from rigfarm.ground.fixed.moments import farthest_first
 from rigfarm.ground.human.changes import Move, Visit, gap_of, worth
 from rigfarm.ground.human.doubting import manner_of
 from rigfarm.ground.human.footings import (
@@ -27,6 +26,7 @@ from rigfarm.ground.human.sightings import GONE, Sighting, change_of
 from rigfarm.ground.human.stops import Stop
 from rigfarm.ground.human.things import Deed, Rest, Story, Thing
 from rigfarm.ground.human.views import MISS, Footage
+from rigfarm.ground.moments import farthest_first
 
 BESIDE = 0.05
 RIGID = 0.2

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from rigfarm.ground.fixed.moments import farthest_first
 from rigfarm.ground.human.changes import obstruction
 from rigfarm.ground.human.footings import FLOOR, WALLED
 from rigfarm.ground.human.naming import is_lid
@@ -15,7 +14,8 @@ from rigfarm.ground.human.shapes import CYLINDER, SHAPES, Outline, fit, place
 from rigfarm.ground.human.sightings import Sighting
 from rigfarm.ground.human.things import Rest, Story, Thing
 from rigfarm.ground.human.views import Footage
-from rigfarm.ground.tabletop.smoothing import distance_to
+from rigfarm.ground.imaging import distance_to
+from rigfarm.ground.moments import farthest_first
 
 FRAMES, MOST_FRAMES = 4, 28
 """Further frames that are looked at: for one thing, and for all together."""

@@ -6,7 +6,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from rigfarm.ground.fixed.segmenter import DEVIATION, MEAN, SIDE, Segmenter
+from rigfarm.ground.sam import SIDE, Sam
 from rigfarm.model import Array, Floats
 
 Answer = tuple[Array, float]
@@ -25,16 +25,14 @@ class Regions(Protocol):
         """Take a picture in. Prompts and masks are at `size`."""
 
 
-class LearnedRegions(Segmenter):
+class LearnedRegions(Sam):
     """SAM 2's."""
 
     def look(self, image: Array, size: tuple[int, int]) -> Asker:
         """Take a picture in."""
         import torch
 
-        pixels = (cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA) / 255 - MEAN) / DEVIATION
-        with torch.inference_mode():
-            seen = self._model.get_image_embeddings(torch.tensor(pixels.transpose(2, 0, 1)[None]).float())
+        seen = self._embedded(image)
 
         def ask(prompts: Floats) -> list[list[Answer]]:
             answers = []

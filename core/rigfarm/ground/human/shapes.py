@@ -11,8 +11,8 @@ from scipy.optimize import least_squares
 from rigfarm.ground.human.regions import overlap
 from rigfarm.ground.human.sightings import Sighting
 from rigfarm.ground.human.views import Eye
+from rigfarm.ground.imaging import grown
 from rigfarm.ground.tabletop.forms import FORMS, Form
-from rigfarm.ground.tabletop.smoothing import grown
 from rigfarm.model import Array, Floats, apply, rotation_about, transform
 
 SHAPES = tuple(form for form in FORMS if "button" not in form.kinds)

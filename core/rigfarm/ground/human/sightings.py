@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 
 from rigfarm.ground.human.regions import overlap, share, tidy
 from rigfarm.ground.human.views import MISS, PIXELS, View
-from rigfarm.ground.tabletop.smoothing import grown
+from rigfarm.ground.imaging import grown
 from rigfarm.model import Array, Floats
 
 PLAY = 14

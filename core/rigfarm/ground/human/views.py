@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rigfarm.ground.human.regions import Asker, Regions, overlap, share, tidy
-from rigfarm.ground.tabletop.smoothing import blurred, grown
+from rigfarm.ground.imaging import blurred, grown
 from rigfarm.model import HEAD, Array, Floats, Recording, apply, invert, look_at
 from rigfarm.model.human import HAND_JOINTS, HAND_PARENTS, Side
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from rigfarm.ground.imaging import distance_to, grown, opened, scaled, touching
 from rigfarm.ground.lens import Lens
 from rigfarm.ground.plates import Plate, make_plate
 from rigfarm.ground.response import color_response
 from rigfarm.ground.tabletop.patching import patched
-from rigfarm.ground.tabletop.smoothing import distance_to, grown, opened, scaled, touching
 from rigfarm.ground.tabletop.solids import Solid
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import View

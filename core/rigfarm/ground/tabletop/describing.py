@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
+from rigfarm.ground.imaging import encoded, grown, linear
 from rigfarm.ground.tabletop.sightings import Sighting
 from rigfarm.ground.tabletop.silhouettes import Witness
-from rigfarm.ground.tabletop.smoothing import encoded, grown, linear
 from rigfarm.ground.tabletop.solids import YAW, Solid
 from rigfarm.model import Array, Floats, Provenance, SceneCamera, SceneObject, SceneTable
 from rigfarm.model.likeness import color_word

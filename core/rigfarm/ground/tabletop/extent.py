@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import cv2
 import numpy as np
 
+from rigfarm.ground.imaging import grown, opened
 from rigfarm.ground.tabletop.finding import Room
-from rigfarm.ground.tabletop.smoothing import grown, opened
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.model import (
     Arm,

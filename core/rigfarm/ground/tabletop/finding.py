@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rigfarm.ground.imaging import grown, opened
 from rigfarm.ground.tabletop.forms import FORMS, Form
 from rigfarm.ground.tabletop.motions import Motion
 from rigfarm.ground.tabletop.sightings import LARGEST, SMALLEST, Sighting, fills, fragment, stands
 from rigfarm.ground.tabletop.silhouettes import FAINT, Witness
-from rigfarm.ground.tabletop.smoothing import grown, opened
 from rigfarm.ground.tabletop.solids import Fitter, Solid, ball
 from rigfarm.model import Array, Floats
 

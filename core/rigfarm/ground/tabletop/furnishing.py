@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rigfarm.ground.imaging import scaled
 from rigfarm.ground.table import assume_table, reach_of
 from rigfarm.ground.tabletop.clearing import clear_plate, response_of
 from rigfarm.ground.tabletop.describing import described, merged
@@ -15,7 +16,6 @@ from rigfarm.ground.tabletop.hand import photograph_hand
 from rigfarm.ground.tabletop.height import Level
 from rigfarm.ground.tabletop.lamp import fit_lamp
 from rigfarm.ground.tabletop.motions import Motion
-from rigfarm.ground.tabletop.smoothing import scaled
 from rigfarm.ground.tabletop.solids import Solid
 from rigfarm.ground.tabletop.surface import find_surfaces
 from rigfarm.ground.tabletop.survey import Survey

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from rigfarm.ground.tabletop.smoothing import grown, spread_out
+from rigfarm.ground.imaging import grown, spread_out
 from rigfarm.ground.workcell import Workcell
 from rigfarm.model import Array, Floats, Image, apply, forward_kinematics, invert
 from rigfarm.model.scene_hand import HandPhoto, Patch

@@ -7,8 +7,8 @@ from itertools import combinations
 import cv2
 import numpy as np
 
+from rigfarm.ground.imaging import blurred, grown, opened
 from rigfarm.ground.tabletop.sightings import Sighting
-from rigfarm.ground.tabletop.smoothing import blurred, grown, opened
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import View
 from rigfarm.model import Array, Floats

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from rigfarm.ground.tabletop.smoothing import grown, scaled, spread_out
+from rigfarm.ground.imaging import grown, scaled, spread_out
 from rigfarm.model import Array
 
 RING, DETAIL = 0.012, 0.012

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rigfarm.ground.imaging import distance_to
 from rigfarm.ground.tabletop.silhouettes import Witness
-from rigfarm.ground.tabletop.smoothing import distance_to
 from rigfarm.ground.tabletop.solids import YAW, Solid
 from rigfarm.model import rotation_about
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from rigfarm.ground.tabletop.smoothing import blurred, grown, opened
+from rigfarm.ground.imaging import blurred, grown, opened
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import tint_of
 from rigfarm.model import Array, Floats

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from rigfarm.ground.tabletop.smoothing import grown, hull_of, opened, scaled, spread_out, touching
+from rigfarm.ground.imaging import grown, hull_of, opened, scaled, spread_out, touching
 from rigfarm.ground.tabletop.views import DEEPEST_SHADE, View, tint_of
 from rigfarm.model import Array, Floats
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rigfarm.ground.tabletop.smoothing import (
+from rigfarm.ground.imaging import (
     blurred,
     distance_to,
     grown,

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from rigfarm.ground.tabletop.smoothing import blurred, distance_to, grown, hull_of, scaled, touching
+from rigfarm.ground.imaging import blurred, distance_to, grown, hull_of, scaled, touching
 from rigfarm.ground.workcell import Workcell
 from rigfarm.model import Array, Camera, Floats, invert
 
