@@ -1,5 +1,6 @@
 """A worker process: it answers the parcels on its standard input, and writes no file of the farm."""
 
+import gc
 import logging
 import os
 import queue
@@ -19,9 +20,13 @@ def main() -> None:
     # The coordinator has named any broken plugin already.
     logging.getLogger("rigfarm.registry").setLevel(logging.ERROR)
 
+    # What the imports make stays to the end, so the collector need never look through it.
+    gc.disable()
     from rigfarm.farm.job import Job
     from rigfarm.farm.stages import Stages
 
+    gc.freeze()
+    gc.enable()
     stages = Stages(Job.from_parcel(requests.get()))
     while True:
         request = requests.get()

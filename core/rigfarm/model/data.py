@@ -5,7 +5,10 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, StringConstraints
+from pydantic_core import CoreSchema
+
+from rigfarm.model.descriptions import field_descriptions
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
@@ -22,7 +25,16 @@ Name = Annotated[str, StringConstraints(pattern=r"^\w[\w\-. ]{0,63}$")]
 class Data(BaseModel):
     """Immutable, JSON-serialisable data that refuses unknown keys and numbers that are not finite."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, description in field_descriptions(cls).items():
+            if (key := cls.model_fields[name].alias or name) in properties:
+                properties[key]["description"] = description
+        return schema
 
     def but(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""

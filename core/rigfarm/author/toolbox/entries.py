@@ -18,6 +18,7 @@ from rigfarm.expert import Arm, Thing, World, together
 from rigfarm.expert.messages import tame
 from rigfarm.expert.requests import Request
 from rigfarm.model import Item
+from rigfarm.model.descriptions import field_descriptions
 from rigfarm.model.families import kinds_of
 from rigfarm.model.goal.predicate import Predicate
 from rigfarm.model.likeness import LIBRARY
@@ -95,9 +96,7 @@ def _predicates() -> Iterator[Entry]:
         plain = [
             key for key, field in predicate.model_fields.items() if field.is_required() and field.annotation is str
         ]
-        fields = _fields(
-            predicate, but=("type", *(key for key in plain if not predicate.model_fields[key].description))
-        )
+        fields = _fields(predicate, but=("type", *(set(plain) - set(field_descriptions(predicate)))))
         details = f"{rest} Fields: {fields}.".strip() if fields else rest
         yield Entry(name=name, kind="predicate", summary=summary, usage=f"{{type: {name}{needed}}}", details=details)
 
@@ -140,11 +139,12 @@ def _split(docstring: str | None) -> tuple[str, str]:
 
 
 def _fields(model: type[BaseModel], but: Iterable[str] = ()) -> str:
-    return ", ".join(_field(name, field) for name, field in model.model_fields.items() if name not in but)
+    described, fields = field_descriptions(model), model.model_fields.items()
+    return ", ".join(_field(name, field, described.get(name, "")) for name, field in fields if name not in but)
 
 
-def _field(name: str, field: FieldInfo) -> str:
-    notes = [" ".join((field.description or "").split()).rstrip(".")]
+def _field(name: str, field: FieldInfo, description: str) -> str:
+    notes = [" ".join(description.split()).rstrip(".")]
     for each in (field.annotation, *get_args(field.annotation)):
         if get_origin(each) is Literal:
             notes.append(" or ".join(map(str, get_args(each))))
