@@ -1,4 +1,4 @@
-"""Operations on pictures and masks that the other steps share."""
+"""Small operations on pictures and masks."""
 
 import cv2
 import numpy as np
@@ -14,14 +14,20 @@ def blurred(picture: Array, sigma: float) -> Array:
     return cv2.GaussianBlur(picture.astype(np.float32), (0, 0), sigma)
 
 
+def resized(picture: Array, size: tuple[int, ...]) -> Array:
+    """To a width and a height, by area where it shrinks."""
+    if picture.shape[1::-1] == size:
+        return picture
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR)
+
+
 def scaled(picture: Array, shape: tuple[int, ...]) -> Array:
     """A picture or a mask with another number of rows and columns."""
     if picture.shape[:2] == shape[:2]:
         return picture
     if picture.dtype == bool:
         return scaled(picture.astype(np.float32), shape) > 0.3
-    method = cv2.INTER_AREA if shape[1] < picture.shape[1] else cv2.INTER_LINEAR
-    return cv2.resize(picture, (shape[1], shape[0]), interpolation=method)
+    return resized(picture, (shape[1], shape[0]))
 
 
 def spread_out(picture: Array, known: Array, sigma: float) -> Array:
@@ -73,12 +79,7 @@ def hull_of(pixels: Array, shape: tuple[int, ...]) -> Array:
     return mask > 0
 
 
-def linear(srgb: Array) -> Array:
-    """From sRGB between 0 and 1."""
-    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-
-
-def encoded(light: Array) -> Array:
-    """The inverse of `linear`."""
-    light = light.clip(0, 1)
-    return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+def lit_color(colors: Array) -> Array:
+    """The usual one of the better lit half of some colours (N x 3)."""
+    brightness = colors.sum(axis=1)
+    return np.asarray(np.median(colors[brightness >= np.median(brightness)], axis=0))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rigfarm.ground.imaging import blurred, resized
 from rigfarm.ground.inpaint import inpaint
 from rigfarm.model import Array
 
@@ -58,13 +59,8 @@ def _clearance(mask: Array) -> Array:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5).clip(0, 1e4)
 
 
-def _resized(picture: Array, size: Sequence[int]) -> Array:
-    method = cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR
-    return cv2.resize(picture.astype(np.float32), tuple(size), interpolation=method)
-
-
-def _blurred(picture: Array, sigma: float) -> Array:
-    return cv2.GaussianBlur(picture.astype(np.float32), (0, 0), sigma)
+def _resized(picture: Array, size: tuple[int, ...]) -> Array:
+    return resized(picture.astype(np.float32), size)
 
 
 def _most_typical(thumbnails: Array, free: Array) -> int:
@@ -82,7 +78,7 @@ def _gains(thumbnails: Array, free: Array, typical: int) -> Array:
     pairs = zip(thumbnails, free & free[typical], strict=True)
     broad, local = np.stack([_light_ratio(each, thumbnails[typical], both) for each, both in pairs], axis=1)
     shade = np.minimum(np.quantile(local.mean(axis=3), 0.2, axis=0, method="lower"), 0)
-    return np.exp(broad + local - _blurred(shade, 2)[..., None]).astype(np.float32)
+    return np.exp(broad + local - blurred(shade, 2)[..., None]).astype(np.float32)
 
 
 def _light_ratio(picture: Array, wanted: Array, both: Array) -> Array:
@@ -92,7 +88,7 @@ def _light_ratio(picture: Array, wanted: Array, both: Array) -> Array:
     for sigma, tolerance in ((30, 0.2), (10, 0.2), (4, 0.15)):
         left = ratios - fields[-1]
         trust = (both * np.exp(-(left**2).mean(axis=2) / tolerance**2))[..., None]
-        fields.append(fields[-1] + _blurred(trust * left, sigma) / (_blurred(trust, sigma)[..., None] + 0.03))
+        fields.append(fields[-1] + blurred(trust * left, sigma) / (blurred(trust, sigma)[..., None] + 0.03))
     return np.array([fields[1], fields[-1] - fields[1]])
 
 
@@ -106,6 +102,6 @@ def _votes(thumbnails: Array, free: Array, typical: int) -> list[Array]:
         alike = np.exp(-((thumbnails - picture) ** 2).mean(axis=3) / CHANGED**2)
         says = (free & seen) * np.where(np.arange(len(free)) == typical, len(free) / 4 + 1, 1)[:, None, None]
         agreed, said = (says * alike).sum(axis=0), says.sum(axis=0)
-        support.append(np.mean([_blurred(agreed, sigma) / (_blurred(said, sigma) + 1e-6) for sigma in (4, 12)], axis=0))
+        support.append(np.mean([blurred(agreed, sigma) / (blurred(said, sigma) + 1e-6) for sigma in (4, 12)], axis=0))
     best = np.max(support, axis=0)
     return [np.maximum(np.exp(80 * (each - best)), 1e-20) for each in support]

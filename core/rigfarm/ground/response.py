@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from rigfarm.model import Array, ColorResponse, Floats, Link, Material
+from rigfarm.optics import to_linear
 
 GAINS = (0.15, 2.0)
 MAX_TINT = 1.5
@@ -30,10 +31,10 @@ def color_response(
     for image, label, mask in zip(images, labels, masks, strict=True):
         inner = cv2.erode((mask & (label >= 0) & neutral[label]).view(np.uint8), np.ones((5, 5), np.uint8))
         chosen = inner[::STEP, ::STEP] > 0
-        seen.append(_linear(image[::STEP, ::STEP][chosen] / 255))
-        known.append(_linear(colors)[label[::STEP, ::STEP][chosen]])
+        seen.append(to_linear(image[::STEP, ::STEP][chosen] / 255))
+        known.append(to_linear(colors)[label[::STEP, ::STEP][chosen]])
     observed, material = np.concatenate(seen), np.concatenate(known)
-    room = _linear(plate[::STEP, ::STEP].reshape(-1, 3) / 255)
+    room = to_linear(plate[::STEP, ::STEP].reshape(-1, 3) / 255)
     # The darkest thing in a room may have a colour, but a black level has none.
     black = np.full(3, min(np.quantile(room, 0.003, axis=0).min(), MAX_BLACK))
     white, count = np.quantile(room, 0.9, axis=0), max(len(observed), 1)
@@ -48,7 +49,3 @@ def color_response(
 def _mean_color(material: Material) -> Floats:
     texture = material.texture.pixels.mean(axis=(0, 1)) / 255 if material.texture else 1
     return np.multiply(material.color, texture)
-
-
-def _linear(srgb: Floats) -> Floats:
-    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from rigfarm.ground.imaging import resized
 from rigfarm.model import Array
 
 SURE, SHARP, SHADOWY, SAME = 100, 70, 4, -60
@@ -17,13 +18,6 @@ DARKEST, BRIGHTEST = 0.35, 1.15
 """The factors that a shadow which comes, or one which goes, can be."""
 THUMBNAIL = 80
 AROUND = np.ones((3, 3), np.uint8)
-
-
-def resized(picture: Array, size: tuple[int, int]) -> Array:
-    """By area where it shrinks."""
-    if picture.shape[1::-1] == size:
-        return picture
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_LINEAR)
 
 
 def balanced(images: list[Array]) -> list[Array]:

@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 
 from rigfarm.ground.fixed.bundle import CENTRE, FOCAL, HELD, View
-from rigfarm.ground.fixed.change import balanced, resized
+from rigfarm.ground.fixed.change import balanced
 from rigfarm.ground.fixed.figure import Figure
 from rigfarm.ground.fixed.following import follow
 from rigfarm.ground.fixed.sight import Sight
 from rigfarm.ground.fixed.trails import Limbs, Trails
+from rigfarm.ground.imaging import resized
 from rigfarm.ground.lens import Lens
 from rigfarm.ground.moments import Moment
 from rigfarm.model import Array, Camera, Frames, Recording

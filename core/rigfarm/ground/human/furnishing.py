@@ -60,7 +60,4 @@ def table_of(rig: Rig, head: SceneCamera, backdrop: Backdrop, height: Provenance
     # Clutter would lie flat and stretched on it.
     clean = uncluttered(backdrop.pixels, backdrop.top)
     texture = make_texture(table, [Piece(view=view, pixels=backdrop.pixels, clean=clean)], [])
-    if texture is None:
-        return table
-    origin = Provenance(label="measured", note=f"{texture.seen:.0%} of it was seen; the rest is made up to match.")
-    return table.but(texture=Image(texture.pixels), gains=texture.gains, provenance=origins | {"texture": origin})
+    return texture.on(table) if texture else table

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rigfarm.ground.human.things import Story, Thing
-from rigfarm.ground.imaging import encoded, grown, linear
+from rigfarm.ground.imaging import grown, lit_color
 from rigfarm.ground.tabletop.describing import FOODS
 from rigfarm.model import Array, Floats
 from rigfarm.model.likeness import color_word
+from rigfarm.optics import to_linear, to_srgb
 
 WHITE = 0.85
 """What the brightest of a room reflects."""
@@ -37,7 +38,7 @@ class Likeness:
 
 def white_of(image: Array) -> Floats:
     """How the camera shows white under the room's light, in linear RGB."""
-    light = linear(image[::4, ::4].reshape(-1, 3) / 255)
+    light = to_linear(image[::4, ::4].reshape(-1, 3) / 255)
     palest = light[light.min(axis=1) >= np.quantile(light.min(axis=1), 0.99)]
     return np.asarray(np.median(palest, axis=0).clip(0.02) / WHITE)
 
@@ -71,9 +72,8 @@ def _color(thing: Thing, white: Floats) -> Floats:
     """The usual colour of its better lit half, as a material would have it."""
     seen = next(outline.sighting for rest in thing.rests for outline in rest.outlines)
     inner = ~grown(~seen.mask, 1.5)
-    light = linear(seen.view.image[inner if inner.any() else seen.mask] / 255) / white
-    brightness = light.sum(axis=1)
-    return encoded(np.median(light[brightness >= np.median(brightness)], axis=0))
+    light = to_linear(seen.view.image[inner if inner.any() else seen.mask] / 255) / white
+    return to_srgb(lit_color(light).clip(0, 1))
 
 
 def _kind(story: Story, thing: Thing, color: str) -> str:

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
-from rigfarm.ground.imaging import encoded, grown, linear
+from rigfarm.ground.imaging import grown, lit_color
 from rigfarm.ground.tabletop.sightings import Sighting
 from rigfarm.ground.tabletop.silhouettes import Witness
 from rigfarm.ground.tabletop.solids import YAW, Solid
 from rigfarm.model import Array, Floats, Provenance, SceneCamera, SceneObject, SceneTable
 from rigfarm.model.likeness import color_word
+from rigfarm.optics import to_linear, to_srgb
 
 FOODS = {
     "orange": ("orange",),
@@ -65,29 +66,23 @@ def _colors(sighting: Sighting, cameras: Mapping[str, SceneCamera]) -> tuple[Flo
     own, image = _own(witness, sighting.solid), witness.view.image
     if not own.any():
         return np.full(3, 0.5), None
-    light = linear(image[own] / 255)
+    light = to_linear(image[own] / 255)
     if response := cameras[witness.view.name].response:
         light = (light - response.black).clip(0) / (TOP_LIGHT * np.maximum(response.gain, 0.01))
-    colors = encoded(light / np.maximum(light.max(axis=1, keepdims=True), 1))
+    colors = to_srgb(light / np.maximum(light.max(axis=1, keepdims=True), 1))
     chroma = np.ptp(colors, axis=1)
     vivid = chroma > max(0.6 * np.quantile(chroma, 0.9), 0.15)
     if vivid.mean() < 0.1:
-        return _lit(colors), None
+        return lit_color(colors), None
     rows, plain = np.nonzero(own)[0], chroma < 0.4 * np.median(chroma[vivid])
     upright = np.diff(witness.view.project(np.array([sighting.solid.middle, sighting.solid.foot]))[0][:, 1])[0] > 0
     below = plain.mean() > TWO_COLORS and (rows[plain].mean() > rows[vivid].mean()) == upright
-    return _lit(colors[vivid]), _lit(colors[plain]) if below else None
+    return lit_color(colors[vivid]), lit_color(colors[plain]) if below else None
 
 
 def _own(witness: Witness, solid: Solid) -> Array:
     inside = witness.view.outline(solid.points(witness.view.name))
     return ~grown(~inside, 1.5) & ~witness.view.hidden & ~witness.surface.bare
-
-
-def _lit(colors: Floats) -> Floats:
-    """The usual colour of the better lit half."""
-    brightness = colors.sum(axis=1)
-    return np.asarray(np.median(colors[brightness >= np.median(brightness)], axis=0))
 
 
 def _nearest(sighting: Sighting, color: Floats, two_colored: bool) -> tuple[Solid, str]:

@@ -180,12 +180,7 @@ def _with_texture(
             plates += [Piece.of_plate(each, plate.pixels) for each in find_surfaces([cleared], survey.places)]
     frames = [Piece.of_frame(each, solids) for each in survey.surfaces if not each.view.camera.fixed]
     texture = make_texture(table, plates, frames)
-    if texture is None:
-        return table
-    origin = Provenance(label="measured", note=f"{texture.seen:.0%} of it was seen; the rest is made up to match.")
-    return table.but(
-        texture=Image(texture.pixels), gains=texture.gains, provenance={**table.provenance, "texture": origin}
-    )
+    return texture.on(table) if texture else table
 
 
 def _later_surveys(cell: Workcell, room: Room, say: Callable[[str], None]) -> Iterator[Survey]:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from rigfarm.ground.moments import length_of
 from rigfarm.ground.workcell import Workcell
 from rigfarm.model import Array, Floats, apply, vertices_of
 
@@ -29,7 +30,7 @@ class Motion:
     def of(cls, cell: Workcell, episode: int) -> Self:
         """Of the arms that were recorded."""
         rig, recorded = cell.rig, cell.recordings[episode].arms
-        length = len(next(iter(recorded.values())).joints)
+        length = length_of(cell.recordings[episode])
         frames = np.unique(np.linspace(0, length - 1, MOST_SAMPLES).astype(int))
         arms = [rig.arm(name) for name in recorded]
         hands = {link.name: vertices_of(link.colliders) for arm in arms for link in rig.hand(arm) if link.colliders}

@@ -6,20 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rigfarm.ground.imaging import (
-    blurred,
-    distance_to,
-    grown,
-    linear,
-    opened,
-    scaled,
-    spread_out,
-    touching,
-)
+from rigfarm.ground.imaging import blurred, distance_to, grown, opened, scaled, spread_out, touching
 from rigfarm.ground.tabletop.solids import Solid
 from rigfarm.ground.tabletop.surface import Surface
 from rigfarm.ground.tabletop.views import View
-from rigfarm.model import Array, Floats, Table, Vec3, apply
+from rigfarm.model import Array, Floats, Image, Provenance, SceneTable, Table, Vec3, apply
+from rigfarm.optics import to_linear
 
 TEXEL, MOST_TEXELS = 0.001, 2048
 COARSE = 8
@@ -64,6 +56,12 @@ class Texture:
     gains: dict[str, Vec3]
     seen: float
     """The share of it that some camera saw."""
+
+    def on(self, table: SceneTable) -> SceneTable:
+        """The table with this texture."""
+        origin = Provenance(label="measured", note=f"{self.seen:.0%} of it was seen; the rest is made up to match.")
+        provenance = {**table.provenance, "texture": origin}
+        return table.but(texture=Image(self.pixels), gains=self.gains, provenance=provenance)
 
 
 class _Canvas:
@@ -189,9 +187,9 @@ def _carried_on(canvas: _Canvas, detail: Array, known: Array) -> Array:
 
 def _gains(canvas: _Canvas, pixels: Array, pieces: Sequence[tuple[Piece, Array]]) -> dict[str, Vec3]:
     ratios: dict[str, list[Array]] = {}
-    texture = linear(canvas.coarse(pixels) / 255)
+    texture = to_linear(canvas.coarse(pixels) / 255)
     for piece, cells in pieces:
         _, rows, columns = piece.view.sees(canvas.points[cells])
-        colors = linear(scaled(piece.pixels, piece.clean.shape)[rows, columns] / 255)
+        colors = to_linear(scaled(piece.pixels, piece.clean.shape)[rows, columns] / 255)
         ratios.setdefault(piece.view.name, []).append((colors + 0.002) / (texture[cells] + 0.002))
     return {name: np.median(np.concatenate(each), axis=0).clip(0.01).round(3).tolist() for name, each in ratios.items()}

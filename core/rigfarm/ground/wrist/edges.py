@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rigfarm.ground.imaging import blurred
 from rigfarm.ground.wrist.footage import Footage
 from rigfarm.ground.wrist.ride import Ride, distances
 from rigfarm.model import Array, Floats
@@ -36,7 +37,7 @@ def doubled(vectors: Array) -> Floats:
 
 def gradient_of(picture: Array, blur: float) -> Array:
     """H x W x 2, of one channel."""
-    soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), blur)
+    soft = blurred(picture, blur)
     return np.dstack([cv2.Sobel(soft, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))])
 
 
