@@ -1,7 +1,7 @@
 import pytest
 
 from episodes import causes, run, task_named
-from rigfarm.author import new_rig
+from rigfarm.author.rig_draft import new_rig
 from rigfarm.errors import InputError
 from rigfarm.simulate import resolve
 

@@ -54,7 +54,7 @@ def test_each_probe_can_fail_and_names_the_field(changed, change, probe, field):
 
 
 def test_a_simulator_that_misplaces_links_is_caught(registry, changed, tmp_path):
-    from rigfarm.author import check_rig
+    from rigfarm.author.rig_check import check_rig
 
     class Stretched:
         name, capabilities = "stretched", registry.simulators["mujoco"].capabilities

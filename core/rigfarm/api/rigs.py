@@ -8,7 +8,8 @@ from rigfarm.api.arguments import Where, installed, name_or_path
 from rigfarm.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from rigfarm.author import RigCheck, RigDraft
+    from rigfarm.author.rig_check import RigCheck
+    from rigfarm.author.rig_draft import RigDraft
 
 
 def new_rig(
@@ -25,22 +26,23 @@ def new_rig(
     `like` is a recording whose channels, rate, cameras and start pose it gets. `motor_calibration` are LeRobot's
     files, one for each arm.
     """
-    from rigfarm import author
+    from rigfarm.author import rig_draft
 
     hand, files = name_or_path(gripper) if gripper else None, [Path(each) for each in motor_calibration]
-    return author.new_rig(installed(), name_or_path(model), Path(out), hand, arms, Path(like) if like else None, files)
+    recording = Path(like) if like else None
+    return rig_draft.new_rig(installed(), name_or_path(model), Path(out), hand, arms, recording, files)
 
 
 def check_rig(rig: Where, *, sim: str | None = None, picture: Where | None = None) -> "RigCheck":
     """Probe a rig. Its picture is by default `<name>.check.png`: beside a rig file, or here for a built-in rig."""
-    from rigfarm import author
+    from rigfarm.author import rig_check
 
     registry, name = installed(), name_or_path(rig)
     loaded = registry.rig(name)
     folder = Path() if name in registry.rigs else Path(name).parent
     path = Path(picture) if picture else folder / f"{loaded.name}.check.png"
     simulator, renderer = registry.simulators[sim or loaded.defaults.simulator], registry.renderers["raster"]
-    return author.check_rig(loaded, simulator, renderer, path)
+    return rig_check.check_rig(loaded, simulator, renderer, path)
 
 
 def rig_schema() -> dict[str, Any]:

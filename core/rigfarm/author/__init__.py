@@ -1,7 +1,4 @@
-"""Writing and checking the files that users go on to own."""
+"""Writing and checking the files that users go on to own: tasks, and rig files.
 
-from rigfarm.author.probes.outcome import Probe
-from rigfarm.author.rig_check import RigCheck, check_rig
-from rigfarm.author.rig_draft import RigDraft, new_rig
-
-__all__ = ["Probe", "RigCheck", "RigDraft", "check_rig", "new_rig"]
+Nothing is imported here: every run reads a task's certificate and its ledger, and needs none of the rest.
+"""
