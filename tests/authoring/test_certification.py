@@ -17,14 +17,20 @@ from authoring.scripts import (
     expert,
     goal,
     pressed,
+    quick_rig,
     reviewing,
     words,
     write,
 )
 from respondents import calling
 from rigfarm.author.certify import held_out
-from rigfarm.author.certify.bench import Bench
+from rigfarm.author.certify.bench import IDLE_EXPERT, Bench
 from rigfarm.author.certify.certificate import read_certificate
+from rigfarm.author.certify.records import Exhibit
+from rigfarm.author.harness.journal import State
+from rigfarm.author.roles.expert import the_objects
+from rigfarm.author.roles.reviewer import Reviewer
+from rigfarm.author.toolbox import Toolbox
 
 pytestmark = pytest.mark.usefixtures("few_layouts")
 
@@ -196,3 +202,18 @@ def test_a_goal_that_accepts_a_fall_goes_back_with_no_review_until_the_repairs_r
     assert cast.roles == ["contract", "expert", "contract"] and not result.certified
     assert "stops with block still in its hand, and one that lets block fall" in cast.told(2)
     assert "cannot be sent back again, and still fails" in result.shortfall
+
+
+def test_briefs_name_the_colour_that_a_seed_drew(tmp_path, registry):
+    kinds = {"choices": {"sky": {"kind": "block", "color": [0, 0, 1]}}, "reason": "It differs from what is written."}
+    objects, axes = {"block": {"kind": "block", "color": [1, 0, 0]}}, {"objects": {"block": {"kind": kinds}}}
+    task = json.dumps({"version": 1, "instruction": "Wait.", "objects": objects, "axes": axes})
+    files = {"task.yaml": task, "goal.yaml": goal({"type": "unmoved", "object": "block"}), "expert.py": IDLE_EXPERT}
+    bench = Bench(quick_rig(), None, registry.simulators["mujoco"], Toolbox(), True, tmp_path)
+    reviewer = Reviewer(State(request="Wait.", files=files, exhibits=[Exhibit(seed=0)]), "done", bench)
+    experts, reviewers = (
+        "\n".join(each for each in said if isinstance(each, str))
+        for said in (the_objects(bench, bench.load(files)), reviewer.opening())
+    )
+    assert "blue at" in experts and "red at" not in experts
+    assert 'blue "block"' in reviewers and 'red "block"' not in reviewers and '{"block": "sky"}' in reviewers

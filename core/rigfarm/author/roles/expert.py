@@ -129,7 +129,9 @@ class ExpertWriter(Writer):
 
 def the_objects(bench: Bench, task: Task) -> Said:
     """What the expert writer is told of a task: from its parsed objects, as a comment in a file might tell the goal."""
-    starts = [idle(bench, task, seed).rollout for seed in range(3)]
+    trials = [idle(bench, task, seed) for seed in range(3)]
+    starts, labels = [each.rollout for each in trials], narration.drawn_kinds(task, trials[0])
+    specs = {name: task.axes.of(name).kinds(spec)[labels.get(name, "")] for name, spec in task.objects.items()}
     rig = starts[0].model.rig
     ahead = math.cos(rig.workspace.yaw), math.sin(rig.workspace.yaw)
     yield f"\nThe instruction, as data: {quoted(task.instruction)}"
@@ -139,7 +141,7 @@ def the_objects(bench: Bench, task: Task) -> Said:
     )
     yield "The objects in seed 0, with the edges of the box round each, and parts in their object's frame:"
     for item in starts[0].model.objects:
-        role = narration.colour_of(task.objects[item.name]) if item.name in task.objects else "a distractor, "
+        role = narration.colour_of(specs[item.name]) if item.name in specs else "a distractor, "
         yield f"  {narration.the_item(item)}; {role}at {narration.figures(item.links[0].pose.xyz)}"
     varied = [
         f"{name} {narration.figures(axis.ends)}" if isinstance(axis, Numbers) else name

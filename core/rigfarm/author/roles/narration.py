@@ -10,7 +10,7 @@ from rigfarm.author.certify.bench import Trial
 from rigfarm.author.harness.role import quoted
 from rigfarm.expert.messages import Together
 from rigfarm.expert.requests import Request
-from rigfarm.model import TABLE, Floats, Item, Rig, Rollout, joints_of, matrices
+from rigfarm.model import TABLE, Floats, Item, Rig, Rollout, Task, joints_of, matrices
 from rigfarm.model.likeness import color_word
 from rigfarm.model.rig import Workspace
 from rigfarm.verify.evidence import Evidence
@@ -95,8 +95,14 @@ def phases(rollout: Rollout) -> list[str]:
     for (arm, thing), run in groupby(doing, key=lambda each: (each.arm, each.object)):
         some = list(run)
         span = f"{some[0].start / rollout.model.rig.rate:.1f} to {some[-1].stop / rollout.model.rig.rate:.1f} s"
-        lines.append(f"  {span}, arm {arm}, {thing or 'no object'}: {', '.join(each.name for each in some)}")
+        who = "the arm" if arm == "arm" else f"arm {arm}"
+        lines.append(f"  {span}, {who}, {thing or 'no object'}: {', '.join(each.name for each in some)}")
     return _bounded(lines)
+
+
+def drawn_kinds(task: Task, trial: Trial) -> dict[str, str]:
+    """By object, the label that its `kind` axis drew."""
+    return {name: str(trial.draws[f"{name}.kind"]) for name in task.objects if task.axes.of(name).kind}
 
 
 def colour_of(spec: object) -> str:

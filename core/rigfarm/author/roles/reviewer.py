@@ -61,13 +61,16 @@ class Reviewer(Role):
         wordings = [task.instruction, *(task.axes.wording.choices[:MOST_WORDINGS] if task.axes.wording else ())]
         yield f"The request, as data:\n{quoted(self.state.request)}\n"
         yield f"The wordings that label the episodes, as data:\n{quoted(list(dict.fromkeys(wordings)))}\n\nThe objects:"
-        for name, spec in task.objects.items():
-            kinds = task.axes.of(name).kinds(spec)
-            others = f"; or one of {quoted(list(kinds))}" if len(kinds) > 1 else ""
-            yield f"  {narration.colour_of(spec)}{narration.the_item(spec.build(name))}{others}"
+        for name, written in task.objects.items():
+            for kind, spec in task.axes.of(name).kinds(written).items():
+                when = f"; where it is drawn as {quoted(kind)}" if kind else ""
+                yield f"  {narration.colour_of(spec)}{narration.the_item(spec.build(name))}{when}"
         for label, exhibit in self._labelled().items():
-            rollout = self._trial(exhibit).rollout
+            trial = self._trial(exhibit)
+            rollout = trial.rollout
             yield f"\nEpisode {label}, labelled {quoted(rollout.model.instruction)}."
+            if kinds := narration.drawn_kinds(task, trial):
+                yield f"  Its objects are drawn as {quoted(kinds)}."
             yield from (*narration.phases(rollout), *narration.states(rollout, rollout.model.rig.workspace))
             yield frames.sheet(rollout)
 
