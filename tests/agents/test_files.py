@@ -53,6 +53,7 @@ def test_a_stranger_answers_late_and_a_resumed_run_finds_it(hasty, question, fol
     file = tmp_path / "answer.json"
     file.write_text(json.dumps(CALL | {"usage": {"output": 7}}, indent=1), encoding="utf-16", newline="\r\n")
     assert main(["agent", "answer", str(folder), name, str(file)]) == 0
+    assert f"--role {question.topic}\n" in capsys.readouterr().out
     assert api.wait_for_requests(folder, timeout=0) == []
     reply = hasty.reply(question)
     assert (reply.stop, reply.usage, reply.dollars) == ("calls", Usage(output=7), None)

@@ -73,6 +73,7 @@ def answer(
         output.say_json({"answered": request})
     else:
         output.say(f"Answered {request}. For the next, run: rigfarm agent wait {shlex.quote(str(folder))}")
+        output.say(f"If you answer for this role alone, add: --role {request.rpartition('-')[0]}")
 
 
 def _lines(request: dict[str, Any], folder: Path, new: bool) -> Iterator[str]:
