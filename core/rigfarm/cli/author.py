@@ -5,40 +5,28 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from rigfarm import api
 from rigfarm.api.authoring import ROUNDS, USUAL_AGENT
 from rigfarm.cli import options, output
-from rigfarm.cli.output import JsonFlag, RigOption
+from rigfarm.cli.output import JsonFlag
 
 app = typer.Typer()
-
-RequestArgument = Annotated[str, Argument(metavar="REQUEST", help="What the robot should do, in a sentence or a few.")]
-WriterOption = Annotated[
-    str, Option("--agent", metavar="A", help="Who writes: claude or files, with settings as NAME:KEY=VALUE,...")
-]
-BudgetOption = Annotated[float | None, Option(metavar="USD", help="The most that the agent may cost, over all runs.")]
-RoundsOption = Annotated[int, Option(metavar="K", help="The most calls of the agent, over all runs.")]
-SimOption = Annotated[str | None, Option(metavar="NAME", help="The simulator; by default the rig's.")]
-RendererOption = Annotated[
-    str | None, Option(metavar="NAME", help="By default the rig's. For a video model, its contract is written too.")
-]
-LookOption = Annotated[str | None, Option("--look", metavar="LOOK", help="As for `rigfarm run`.")]
 
 
 @app.command()
 def author(
-    request: RequestArgument,
-    rig: RigOption,
+    request: options.RequestArgument,
+    rig: options.RigOption,
     out: Annotated[Path, Option(metavar="TASK", help="A new folder, or an authoring to resume.")],
     scene: options.SceneOption = None,
-    agent: WriterOption = USUAL_AGENT,
-    budget: BudgetOption = None,
-    rounds: RoundsOption = ROUNDS,
-    sim: SimOption = None,
-    renderer: RendererOption = None,
-    look: LookOption = None,
+    agent: options.WriterOption = USUAL_AGENT,
+    budget: options.BudgetOption = None,
+    rounds: options.RoundsOption = ROUNDS,
+    sim: options.SimOption = None,
+    renderer: options.AuthorRendererOption = None,
+    look: options.AuthorLookOption = None,
     settings: options.SetOption = None,
     size: options.SizeOption = None,
     no_sandbox: options.NoSandboxFlag = False,

@@ -4,35 +4,28 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from rigfarm import api
-from rigfarm.cli import output
-from rigfarm.cli.author import BudgetOption
-from rigfarm.cli.output import JsonFlag, RigOption
+from rigfarm.cli import options, output
+from rigfarm.cli.output import JsonFlag
 
 app = typer.Typer()
-MirrorFlag = Annotated[bool, Option("--mirror", help="Of a person's video: the left hand does what the right did.")]
-SegmenterOption = Annotated[
-    bool, Option(help="Use SAM 2: for the things in a person's video, and where a robot's camera is not found.")
-]
 
 
 @app.command()
 def calibrate(
-    recording: Annotated[
-        Path, Argument(metavar="RECORDING", help="A dataset, an episode, a recording.yaml or a person's video.")
-    ],
-    rig: RigOption,
+    recording: options.RecordingArgument,
+    rig: options.RigOption,
     out: Annotated[Path, Option(metavar="SCENE", help="A new folder, or an earlier scene to replace.")],
-    source: Annotated[str | None, Option(metavar="NAME", help="The reader; by default the one that fits.")] = None,
-    episode: Annotated[list[int] | None, Option(metavar="K", help="An episode to use; may be repeated.")] = None,
-    mirror: MirrorFlag = False,
-    segmenter: SegmenterOption = True,
+    source: options.SourceOption = None,
+    episode: options.EpisodesOption = None,
+    mirror: options.MirrorFlag = False,
+    segmenter: options.SegmenterOption = True,
     agent: Annotated[
         str | None, Option(metavar="A", help="Who names and corrects the objects: claude or files.")
     ] = None,
-    budget: BudgetOption = None,
+    budget: options.BudgetOption = None,
     json: JsonFlag = False,
 ) -> int:
     """Find a real workcell's cameras, table and objects from a recording of its robot, or a person's video."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rigfarm.api import comparing
+from rigfarm import api
 from rigfarm.cli import output
 from rigfarm.cli.output import JsonFlag
 from rigfarm.farm.comparison import table
@@ -25,7 +25,7 @@ def compare(
     json: JsonFlag = False,
 ) -> None:
     """Measure farms' pictures against the physics and a real recording, and show the same frames of each."""
-    result = comparing.compare(farms, real=real, source=source, episode=episode, n=n, out=out, progress=output.tell)
+    result = api.compare(farms, real=real, source=source, episode=episode, n=n, out=out, progress=output.tell)
     if json:
         output.say_json(result)
         return

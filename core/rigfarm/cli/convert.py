@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from rigfarm import api
-from rigfarm.cli import output
+from rigfarm.cli import options, output
 from rigfarm.cli.output import JsonFlag, count
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ def convert(
     recording: Annotated[Path, Argument(metavar="RECORDING", help="An Aria recording, or an EgoDex episode.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
     mirror: Annotated[bool, Option("--mirror", help="Exchange left and right.")] = False,
-    source: Annotated[str | None, Option(metavar="NAME", help="The reader; by default the one that fits.")] = None,
+    source: options.SourceOption = None,
     episode: Annotated[int | None, Option(metavar="K", help="Which of a folder's; by default the first.")] = None,
     json: JsonFlag = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rigfarm.api import costing
+from rigfarm import api
 from rigfarm.cli import output
 from rigfarm.cli.output import JsonFlag
 from rigfarm.farm.cost import table
@@ -29,7 +29,7 @@ def cost(
     json: JsonFlag = False,
 ) -> None:
     """Price a farm's measured time and tokens, beside the published costs of DataFarm and of teleoperation."""
-    report = costing.cost(
+    report = api.cost(
         farm,
         worker_hour=worker_hour,
         render_hour=render_hour,

@@ -4,14 +4,13 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from rigfarm import api
 from rigfarm.api.authoring import ROUNDS, USUAL_AGENT
-from rigfarm.cli import author, options, output
-from rigfarm.cli.calibrate import MirrorFlag, SegmenterOption
+from rigfarm.cli import options, output
 from rigfarm.cli.meter import meter
-from rigfarm.cli.output import JsonFlag, RigOption
+from rigfarm.cli.output import JsonFlag
 from rigfarm.cli.run import show
 
 app = typer.Typer()
@@ -19,28 +18,26 @@ app = typer.Typer()
 
 @app.command()
 def make(
-    recording: Annotated[
-        Path, Argument(metavar="RECORDING", help="A dataset, an episode, a recording.yaml or a person's video.")
-    ],
-    request: author.RequestArgument,
-    rig: RigOption,
+    recording: options.RecordingArgument,
+    request: options.RequestArgument,
+    rig: options.RigOption,
     out: Annotated[Path, Option(metavar="FARM", help="A new folder, or one to resume or extend.")],
     n: Annotated[
         int | None, Option("-n", metavar="N", help='By default as the request says, "100 episodes of ...", or else 10.')
     ] = None,
-    source: Annotated[str | None, Option(metavar="NAME", help="The reader; by default the one that fits.")] = None,
-    episode: Annotated[list[int] | None, Option(metavar="K", help="An episode to use; may be repeated.")] = None,
-    mirror: MirrorFlag = False,
-    segmenter: SegmenterOption = True,
-    agent: author.WriterOption = USUAL_AGENT,
-    budget: author.BudgetOption = None,
-    rounds: author.RoundsOption = ROUNDS,
-    sim: author.SimOption = None,
-    renderer: author.RendererOption = None,
-    look: author.LookOption = None,
+    source: options.SourceOption = None,
+    episode: options.EpisodesOption = None,
+    mirror: options.MirrorFlag = False,
+    segmenter: options.SegmenterOption = True,
+    agent: options.WriterOption = USUAL_AGENT,
+    budget: options.BudgetOption = None,
+    rounds: options.RoundsOption = ROUNDS,
+    sim: options.SimOption = None,
+    renderer: options.AuthorRendererOption = None,
+    look: options.AuthorLookOption = None,
     settings: options.SetOption = None,
     size: options.SizeOption = None,
-    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same episodes.")] = 0,
+    seed: options.SeedOption = 0,
     workers: options.WorkersOption = None,
     ray: options.RayOption = None,
     instruction: options.InstructionOption = None,

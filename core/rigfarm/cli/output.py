@@ -13,7 +13,6 @@ import typer
 DONE, FELL_SHORT, BAD_INPUT = 0, 1, 2
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
-RigOption = Annotated[str, typer.Option("--rig", metavar="RIG", help="A name from `rigfarm list`, or a rig file.")]
 
 
 def say(*lines: str) -> None:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from rigfarm import api
 from rigfarm.cli import options, output
 from rigfarm.cli.meter import meter
-from rigfarm.cli.output import JsonFlag, RigOption, count
+from rigfarm.cli.output import JsonFlag, count
 
 BINDING = "TASK_OBJECT=SCENE_OBJECT"
 
@@ -19,7 +19,7 @@ app = typer.Typer()
 @app.command()
 def run(
     task: Annotated[str, Argument(metavar="TASK", help="A name from `rigfarm list`, or a task's folder.")],
-    rig: RigOption,
+    rig: options.RigOption,
     out: Annotated[Path, Option(metavar="FARM", help="A new folder, or a farm to resume or extend.")],
     n: Annotated[int, Option("-n", metavar="N", help="How many admitted episodes the farm should hold.")] = 10,
     scene: options.SceneOption = None,
@@ -29,7 +29,7 @@ def run(
             "--look", metavar="LOOK", help="plain, random, real, real+random or words. With a scene real, else random."
         ),
     ] = None,
-    sim: Annotated[str | None, Option(metavar="NAME", help="The simulator; by default the rig's.")] = None,
+    sim: options.SimOption = None,
     renderer: Annotated[str | None, Option(metavar="NAME", help="The renderer, or none; by default the rig's.")] = None,
     settings: options.SetOption = None,
     bind: Annotated[
@@ -37,7 +37,7 @@ def run(
         Option(metavar=BINDING, help="Give a task's object the shape and place of a scene's. May be repeated."),
     ] = None,
     size: options.SizeOption = None,
-    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same episodes.")] = 0,
+    seed: options.SeedOption = 0,
     workers: options.WorkersOption = None,
     ray: options.RayOption = None,
     instruction: options.InstructionOption = None,

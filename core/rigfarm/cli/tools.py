@@ -8,9 +8,8 @@ import typer
 from typer import Argument, Option
 
 from rigfarm import api
-from rigfarm.cli import output
-from rigfarm.cli.options import NoSandboxFlag
-from rigfarm.cli.output import JsonFlag, RigOption
+from rigfarm.cli import options, output
+from rigfarm.cli.output import JsonFlag
 
 app = typer.Typer(help="Your library of object builders and skills.")
 
@@ -27,8 +26,8 @@ def list_tools(
 @app.command()
 def add(
     file: Annotated[Path, Argument(metavar="NAME.py", help="A builder or a skill, with its test.")],
-    rig: RigOption,
-    no_sandbox: NoSandboxFlag = False,
+    rig: options.RigOption,
+    no_sandbox: options.NoSandboxFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Check a tool, and keep it if it passes."""
@@ -49,7 +48,7 @@ def remove(name: Annotated[str, Argument(metavar="NAME")], json: JsonFlag = Fals
 def equip(
     task: Annotated[Path, Argument(metavar="TASK", help="A task's folder.")],
     renew: Annotated[bool, Option("--renew", help="Replace the task's copies with the library's.")] = False,
-    no_sandbox: NoSandboxFlag = False,
+    no_sandbox: options.NoSandboxFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Copy the tools that a task names into its folder, and build its objects."""

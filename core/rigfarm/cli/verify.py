@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rigfarm.api import farming
+from rigfarm import api
 from rigfarm.cli import options, output
 from rigfarm.cli.output import JsonFlag, count
 
@@ -28,7 +28,7 @@ def verify(
     json: JsonFlag = False,
 ) -> int:
     """Check that a farm's videos show what its rollouts say happened, and that its files are whole."""
-    result = farming.verify(farm, episode=episode, videos=videos, agent=agent, workers=workers)
+    result = api.verify(farm, episode=episode, videos=videos, agent=agent, workers=workers)
     if json:
         output.say_json(result)
     else:
