@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from rigfarm.api.arguments import Where, installed, name_or_path
 from rigfarm.api.rehearsing import Cell, studio_for
 from rigfarm.errors import InputError
+from rigfarm.farm.folders import AGENT_FOLDER
 
 if TYPE_CHECKING:
     from rigfarm.author.authoring import Authored
     from rigfarm.author.harness.terms import Terms
 
-USUAL_AGENT, AGENT_FOLDER, ROUNDS = "claude", "agent", 30
+USUAL_AGENT, ROUNDS = "claude", 30
 LONGEST_REQUEST = 2000
 
 

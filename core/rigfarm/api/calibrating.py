@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigfarm.api.arguments import Where, installed, name_or_path
-from rigfarm.api.authoring import AGENT_FOLDER, ROUNDS, terms_of
+from rigfarm.api.authoring import ROUNDS, terms_of
 from rigfarm.errors import InputError
+from rigfarm.farm.folders import AGENT_FOLDER
 
 if TYPE_CHECKING:
     from rigfarm.ground import Calibration

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigfarm.api.arguments import Where, installed, name_or_path
-from rigfarm.api.authoring import AGENT_FOLDER, ROUNDS, USUAL_AGENT, authored, checked_request, terms_of
+from rigfarm.api.authoring import ROUNDS, USUAL_AGENT, authored, checked_request, terms_of
 from rigfarm.api.calibrating import calibrate
 from rigfarm.api.farming import run
 from rigfarm.api.rehearsing import Cell
@@ -73,7 +73,7 @@ def make(
     began, farm, registry, tell = time.monotonic(), Path(out), installed(), say or (lambda _: None)
     scene, written = farm / folders.MAKE_SCENE, farm / folders.MAKE_TASK
     ready, contract = scene / folders.MAKE_TASK, written / CONTRACT_FOLDER
-    ask = cache(lambda: terms_of(agent, farm / AGENT_FOLDER, budget, rounds, say))
+    ask = cache(lambda: terms_of(agent, farm / folders.AGENT_FOLDER, budget, rounds, say))
     if not (
         ready.is_dir()
         or (written / CERTIFICATE_FILE).exists()
@@ -82,17 +82,16 @@ def make(
         ask()
     count, request = split_count(checked_request(request))
     wanted = next(each for each in (n, count, USUAL_COUNT) if each is not None)
+    # What the run would refuse is refused now, before anything is calibrated or paid for.
     pool_size(workers, wanted)
     check_numbers(size, seed)
     if ray is not None:
         check_address(ray)
-    cell, the_rig = (
-        Cell(rig, scene, sim, sandbox, renderer, look, settings or {}, size),
-        registry.rig(name_or_path(rig)),
-    )
+    cell = Cell(rig, scene, sim, sandbox, renderer, look, settings or {}, size)
+    the_rig = registry.rig(name_or_path(rig))
     chunked = cell.chunked(the_rig)
     registry.simulators[sim or the_rig.defaults.simulator]
-    if Making.of(Path(recording), the_rig, source, episodes, request).but(mirror=mirror).claim(farm):
+    if Making.of(Path(recording), the_rig, source, episodes, mirror, request).claim(farm):
         tell(f"Using the scene in {scene}")
     else:
         _calibrated(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rigfarm.api.arguments import Where
 from rigfarm.errors import InputError
+from rigfarm.farm.folders import AGENT_FOLDER
 
 if TYPE_CHECKING:
     from rigfarm.model import Exchange
@@ -48,6 +49,6 @@ def _exchange(folder: Where) -> "Exchange":
     path = Path(folder)
     if path.exists() and not path.is_dir():
         raise InputError(f"{path}: a file. Name the folder that holds requests/.")
-    if not (path / "requests").is_dir() and (path / "agent" / "requests").is_dir():
-        raise InputError(f"{path}: its requests are in {path / 'agent'}. Name that folder.")
+    if not (path / "requests").is_dir() and (path / AGENT_FOLDER / "requests").is_dir():
+        raise InputError(f"{path}: its requests are in {path / AGENT_FOLDER}. Name that folder.")
     return Exchange(path)

@@ -24,12 +24,12 @@ from rigfarm.author.roles.render import CONTRACT_FOLDER, RenderWriter, Studio
 from rigfarm.author.roles.reviewer import Reviewer
 from rigfarm.author.toolbox import Toolbox
 from rigfarm.errors import InputError, RigfarmError
+from rigfarm.expert.script import TOOLS
 from rigfarm.ground.destination import AGENT_FOLDER
 from rigfarm.model import Data, Rig, Scene, read_text, write_atomically
 from rigfarm.protocols import Simulator
 from rigfarm.simulate import load_task
 
-TOOLS_FOLDER = "tools"
 DONE = "done"
 FILES = (TASK, GOAL, EXPERT)
 
@@ -194,8 +194,8 @@ def _publish(order: Order, journal: Journal, bench: Bench) -> None:
         models=tuple(dict.fromkeys(each.model for each in state.rounds if each.model)),
         sandboxed=order.sandbox,
     )
-    if (bench.folder / TOOLS_FOLDER).is_dir():
-        shutil.copytree(bench.folder / TOOLS_FOLDER, out / TOOLS_FOLDER, dirs_exist_ok=True)
+    if (bench.folder / TOOLS).is_dir():
+        shutil.copytree(bench.folder / TOOLS, out / TOOLS, dirs_exist_ok=True)
     for name in FILES:
         if (out / name).exists() and (before := (out / name).read_bytes()) != state.files[name].encode():
             write_atomically(journal.folder / "replaced" / f"{hashlib.sha256(before).hexdigest()[:8]}-{name}", before)

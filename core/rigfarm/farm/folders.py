@@ -14,6 +14,8 @@ SCRATCH = ".partial"
 LOCK = ".lock"
 MAKE_FILE, MAKE_SCENE, MAKE_TASK = "make.json", "scene", "task"
 """What `rigfarm make` puts in a farm before its run."""
+AGENT_FOLDER = "agent"
+"""Where an agent may keep files, in the `--out` of any command."""
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_CONTENT = {SCRATCH, LOCK, ".DS_Store", "lost+found"}
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF)
@@ -34,7 +36,7 @@ def require_writable(out: Path) -> None:
 
 def require_empty(out: Path) -> None:
     """Refuse a folder that holds anything but the leavings of a run that was killed as it began."""
-    made = {MAKE_FILE, MAKE_SCENE, MAKE_TASK, "agent"} if (out / MAKE_FILE).is_file() else set()
+    made = {MAKE_FILE, MAKE_SCENE, MAKE_TASK, AGENT_FOLDER} if (out / MAKE_FILE).is_file() else set()
     names = sorted({path.name for path in out.iterdir()} - _NOT_CONTENT - made) if out.is_dir() else []
     if names:
         shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")

@@ -26,10 +26,14 @@ class Making(Data):
     """Without its count."""
 
     @classmethod
-    def of(cls, recording: Path, rig: Rig, source: str | None, episodes: Sequence[int], request: str) -> Self:
+    def of(
+        cls, recording: Path, rig: Rig, source: str | None, episodes: Sequence[int], mirror: bool, request: str
+    ) -> Self:
         """From a command's options."""
         name = "/".join(recording.resolve().parts[-2:]).encode(errors="replace").decode()
-        return cls(recording=name, rig=physical(rig), source=source, episodes=tuple(episodes), request=request)
+        return cls(
+            recording=name, rig=physical(rig), source=source, episodes=tuple(episodes), mirror=mirror, request=request
+        )
 
     def claim(self, farm: Path) -> bool:
         """Begin or resume at `farm`, and say whether its scene is there. Until it is, the options may still change."""

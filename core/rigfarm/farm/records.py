@@ -119,10 +119,10 @@ class Outcome:
     assets: Mapping[str, bytes] = field(default_factory=dict)
     """By hash, those that the job does not hold already."""
 
-    def to_parcel(self, **header: Any) -> Parcel:
+    def to_parcel(self) -> Parcel:
         """The same, ready for a pipe."""
         assets = {_ASSET + digest: content for digest, content in self.assets.items()}
-        return Parcel({"meta": self.meta.model_dump(mode="json"), **header}, {**self.files, **assets})
+        return Parcel({"meta": self.meta.model_dump(mode="json")}, {**self.files, **assets})
 
     @classmethod
     def from_parcel(cls, parcel: Parcel) -> Self:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rigfarm.errors import InputError
+from rigfarm.farm.folders import AGENT_FOLDER
 from rigfarm.protocols import Chunked, Respondent
 from rigfarm.registry import Registry
 
@@ -27,7 +28,7 @@ def reviewer_for(registry: Registry, agent: str | None, renderer: str | None, fa
     by_default = agent is None and renderer is not None and isinstance(registry.renderers[renderer], Chunked)
     if agent == NO_AGENT or (agent is None and not by_default):
         return None
-    reviewer = Reviewer(USUAL_AGENT if agent is None else agent, str(farm.absolute() / "agent"))
+    reviewer = Reviewer(USUAL_AGENT if agent is None else agent, str(farm.absolute() / AGENT_FOLDER))
     try:
         reviewer.connect(registry)
     except InputError as error:

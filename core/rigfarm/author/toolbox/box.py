@@ -49,10 +49,10 @@ class _Refused(Exception):
 
 
 class Toolbox:
-    """What is built in, and the library in `folder`: by default, the user's."""
+    """What is built in, and the user's library."""
 
-    def __init__(self, *, sandbox: bool = True, folder: Path | None = None) -> None:
-        self.library, self._sandbox = Library(folder), sandbox
+    def __init__(self, *, sandbox: bool = True) -> None:
+        self.library, self._sandbox = Library(), sandbox
 
     def own(self) -> list[Entry]:
         """The library's tools."""

@@ -49,9 +49,8 @@ def digest_of(source: str) -> str:
 class Library:
     """A folder of tools. `RIGFARM_TOOLS` overrides where it is."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        usual = os.environ.get("RIGFARM_TOOLS") or platformdirs.user_data_path("rigfarm") / "tools"
-        self.folder = folder or Path(usual)
+    def __init__(self) -> None:
+        self.folder = Path(os.environ.get("RIGFARM_TOOLS") or platformdirs.user_data_path("rigfarm") / "tools")
 
     def names(self) -> list[str]:
         """Of its files, readable or not."""
