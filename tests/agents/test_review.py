@@ -82,6 +82,13 @@ def test_a_video_that_cannot_be_shown_is_not_passed(episode, tmp_path):
     assert not eager.asked
 
 
+def test_a_tag_that_is_not_utf_8_does_not_keep_a_video_from_review(episode):
+    rollout, cameras, videos = episode
+    tagged = videos["eye"].replace(b"VideoHandler", b"Vid\xe9oHandler")
+    assert tagged != videos["eye"]
+    assert review(Scripted(calling(verdict("pass"))), rollout, cameras, {"eye": tagged}).verdict == "pass"
+
+
 def test_through_files_a_second_run_finds_the_verdict(episode, registry, tmp_path):
     files = registry.agent("files:timeout=0", tmp_path)
     assert not review(files, *episode).answered

@@ -77,7 +77,11 @@ class Sheets:
         if video is None:
             raise UnreadableVideoError(f'The camera "{name}" has no video.')
         try:
-            with io.BytesIO(video) if isinstance(video, bytes) else video.open("rb") as file, av.open(file, "r") as mp4:
+            with (
+                io.BytesIO(video) if isinstance(video, bytes) else video.open("rb") as file,
+                # Naming the format keeps FFmpeg from following a playlist to other files or to the network.
+                av.open(file, "r", format="mp4", metadata_errors="ignore") as mp4,
+            ):
                 for count, frame in enumerate(mp4.decode(video=0), 1):
                     if count - 1 in steps:
                         pictures.append(resized(frame.to_ndarray(format="rgb24"), size))
