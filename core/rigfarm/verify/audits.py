@@ -19,7 +19,7 @@ SPEED_TOLERANCE, EFFORT_TOLERANCE = 1.05, 1.001
 
 
 def audit(rollout: Rollout) -> list[Failure]:
-    """What is wrong with the physics, with the worst case of each kind. None means that it is honest."""
+    """What is wrong with the physics, with the worst case of each kind. Empty means that it is honest."""
     trace = rollout.trace
     if not all(np.isfinite(array).all() for array in (trace.qpos, trace.qvel, trace.link_poses, rollout.action)):
         return [Failure(cause="diverged", detail="the simulation gave values that are not numbers")]

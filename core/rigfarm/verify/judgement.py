@@ -10,7 +10,7 @@ from rigfarm.verify.evidence import Evidence
 
 
 def judge(goal: Goal, rollout: Rollout) -> list[Failure]:
-    """The predicates that do not hold, in the goal's order. None means success."""
+    """The predicates that do not hold, in the goal's order. Empty means success."""
     evidence = Evidence(rollout, goal)
     if not np.isfinite(rollout.trace.link_poses).all():
         return [Failure(cause="diverged", detail="the simulation gave poses that are not numbers")]
@@ -26,3 +26,8 @@ def evaluate(predicate: Predicate, evidence: Evidence) -> Failure | None:
 def unless(holds: object, cause: str, detail: str) -> Failure | None:
     """A failure, unless something holds."""
     return None if holds else Failure(cause=cause, detail=detail)
+
+
+def called(name: str, part: str | None) -> str:
+    """An object or one of its parts, as a failure's detail names it."""
+    return f"the {part} of {name}" if part else name

@@ -7,13 +7,10 @@ import numpy as np
 from rigfarm.model import TABLE, Array, Failure, Floats
 from rigfarm.model.goal.arranging import Lifted, Moved, Near, Offset, RestsOn, Tilted, Turned
 from rigfarm.model.goal.predicate import Between
-from rigfarm.verify.evidence import Evidence
+from rigfarm.verify.evidence import STEADY, Evidence, stretches
 from rigfarm.verify.judgement import evaluate, unless
-from rigfarm.verify.predicates.contact import contacts_between, stretches
 
 BEARINGS = {"farther": 0.0, "left": math.pi / 2, "nearer": math.pi, "right": -math.pi / 2}
-STEADY = 0.9
-"""The share of the last second in which a support must bear. A light object that rocks loses contact for an instant."""
 UPWARDS = 0.1
 """The least upward share of a contact's normal by which something bears, and does not merely stand beside or on top."""
 
@@ -100,7 +97,7 @@ def _lifted(predicate: Lifted, evidence: Evidence) -> Failure | None:
 def _rests_on(predicate: RestsOn, evidence: Evidence) -> Failure | None:
     name, support, end = predicate.object, predicate.support, evidence.last_second
     own = evidence.links_of(name)
-    contacts = contacts_between(evidence, [TABLE] if support == TABLE else evidence.links_of(support), own)
+    contacts = evidence.contacts([TABLE] if support == TABLE else evidence.links_of(support), own)
     ticks = np.arange(len(evidence.rollout.trace.qpos))[end]
     if np.isin(ticks, contacts["step"][contacts["normal"][:, 2] > UPWARDS]).mean() < STEADY:
         return Failure(cause="not_on", detail=f"{support} does not bear {name}")

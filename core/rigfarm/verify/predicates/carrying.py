@@ -7,8 +7,8 @@ import numpy as np
 from rigfarm.model import Failure, Frame, apply, half_spaces
 from rigfarm.model.goal.carrying import AtRest, Carried, Inside, On, Released, SetDown, Unmoved, Untaken, Upright
 from rigfarm.model.table import TABLE
-from rigfarm.verify.evidence import Evidence
-from rigfarm.verify.judgement import evaluate, unless
+from rigfarm.verify.evidence import STEADY, Evidence
+from rigfarm.verify.judgement import called, evaluate, unless
 
 STILL = 0.01
 """Radians or metres within which a joint has not moved."""
@@ -65,8 +65,7 @@ def _inside(predicate: Inside, evidence: Evidence) -> Failure | None:
     outside = float((centre @ half_spaces(cavity.points).T).max())
     if outside > 0:
         return Failure(cause="not_inside", detail=f"{name} ends {outside * 1000:.0f} mm or more outside {container}")
-    # A light object that rocks loses contact for an instant, which is no failure.
-    if evidence.touching(evidence.links_of(name), evidence.links_of(container))[end].mean() < 0.9:
+    if evidence.touching(evidence.links_of(name), evidence.links_of(container))[end].mean() < STEADY:
         return Failure(cause="not_inside", detail=f"{container} does not bear {name}")
     height = (cavity_from_world @ evidence.frames(name)[end])[:, 2, 3].max() - min(z for _, _, z in cavity.points)
     detail = f"{name} is stuck {height * 1000:.0f} mm above the floor of {container}"
@@ -77,9 +76,9 @@ def _inside(predicate: Inside, evidence: Evidence) -> Failure | None:
 def _on(predicate: On, evidence: Evidence) -> Failure | None:
     name, support, end = predicate.object, evidence.model.item(predicate.support), evidence.last_second
     frame = support.parts[predicate.part] if predicate.part else Frame(link=support.name)
-    where = f"the {predicate.part} of {support.name}" if predicate.part else support.name
+    where = called(support.name, predicate.part)
     own, bearers = evidence.links_of(name), [frame.link] if predicate.part else evidence.links_of(support.name)
-    if evidence.touching(own, bearers)[end].mean() < 0.9:
+    if evidence.touching(own, bearers)[end].mean() < STEADY:
         return Failure(cause="not_on", detail=f"{where} does not bear {name}")
     face_from_object = np.linalg.inv(evidence.frames(frame.link)[end] @ frame.pose.matrix) @ evidence.frames(name)[end]
     corners = np.concatenate([apply(pose, evidence.model.item(name).corners) for pose in face_from_object])

@@ -1,27 +1,17 @@
 """What the predicates about contact, order and duration mean."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rigfarm.model import TABLE, Array, Failure, apply, invert, joints_of
+from rigfarm.model import TABLE, Array, Failure, apply, invert
 from rigfarm.model.goal.contact import ROBOT, Event, InOrder, Struck, Touched
-from rigfarm.verify.evidence import LIGHTEST_TOUCH, Evidence
-from rigfarm.verify.judgement import evaluate, unless
+from rigfarm.verify.evidence import CHATTER, Evidence, stretches
+from rigfarm.verify.judgement import called, evaluate, unless
 
-CHATTER = 0.1
-"""Seconds. Contact that breaks for no longer than this has not ended, and a hold that is no longer is none."""
 OPEN, SHUT = 0.5, 0.1
 """Shares of a part's travel."""
-
-
-def stretches(ticks: Array, rate: int) -> list[range]:
-    """The runs of ticks in which something holds, joined across chatter."""
-    found = np.flatnonzero(ticks)
-    runs = np.split(found, np.flatnonzero(np.diff(found) - 1 > CHATTER * rate) + 1)
-    return [range(run[0], run[-1] + 1) for run in runs if len(run)]
 
 
 def _links(evidence: Evidence, name: str, part: str | None = None) -> list[str]:
@@ -33,14 +23,10 @@ def _touches(evidence: Evidence, name: str, part: str | None, by: str) -> list[r
     return stretches(evidence.touching(_links(evidence, name, part), others), evidence.model.rig.rate)
 
 
-def _called(name: str, part: str | None) -> str:
-    return f"the {part} of {name}" if part else name
-
-
 @evaluate.register
 def _touched(predicate: Touched, evidence: Evidence) -> Failure | None:
     touches, rate = _touches(evidence, predicate.object, predicate.part, predicate.by), evidence.model.rig.rate
-    what = _called(predicate.object, predicate.part)
+    what = called(predicate.object, predicate.part)
     if not touches:
         return unless(predicate.never, "not_touched", f"{predicate.by} never touched {what}")
     if predicate.never:
@@ -60,7 +46,7 @@ def _in_order(predicate: InOrder, evidence: Evidence) -> Failure | None:
         moments, nth = _moments(evidence, name, event), seen[event]
         seen[event] += 1
         by = f" by {event.by}" if event.event == "touched" else ""
-        said = f"{_called(name, event.part)} was {event.event}{by}{' again' * bool(nth)}"
+        said = f"{called(name, event.part)} was {event.event}{by}{' again' * bool(nth)}"
         if nth >= len(moments):
             return Failure(cause="missing_event", detail=f"it never happened that {said}")
         if moments[nth] <= last:
@@ -86,7 +72,7 @@ def _swings(evidence: Evidence, name: str, event: Event) -> list[int]:
     """The ticks at which a part is opened, shut, opened again and so on."""
     joint = evidence.model.item(name).joint_of(event.part or "")
     assert joint, "a goal is checked when its task is read"
-    shares = evidence.rollout.trace.qpos[:, list(joints_of(evidence.model.links)).index(joint.name)] / joint.upper
+    shares = evidence.positions(joint.name) / joint.upper
     ticks: list[int] = []
     for tick, share in enumerate(shares):
         if share < SHUT if len(ticks) % 2 else share > OPEN:
@@ -97,12 +83,12 @@ def _swings(evidence: Evidence, name: str, event: Event) -> list[int]:
 @evaluate.register
 def _struck(predicate: Struck, evidence: Evidence) -> Failure | None:
     name, tool, rate = predicate.object, predicate.by, evidence.model.rig.rate
-    aimed, what = _links(evidence, name, predicate.part), _called(name, predicate.part)
+    aimed, what = _links(evidence, name, predicate.part), called(name, predicate.part)
     astray = evidence.touching(set(evidence.links_of(name)) - set(aimed), evidence.links_of(tool))
     if astray.any():
         return Failure(cause="off_target", detail=f"{tool} hit {name} at {astray.argmax() / rate:.2f} s, beside {what}")
     strikes = _touches(evidence, name, predicate.part, tool)
-    contacts = contacts_between(evidence, aimed, evidence.links_of(tool))
+    contacts = evidence.contacts(aimed, evidence.links_of(tool))
     for index in range(len(strikes)):
         if flaw := _flaw(predicate, evidence, strikes, index, contacts):
             return flaw
@@ -110,17 +96,6 @@ def _struck(predicate: Struck, evidence: Evidence) -> Failure | None:
         cause = "too_few_strikes" if len(strikes) < predicate.times else "too_many_strikes"
         return Failure(cause=cause, detail=f"strikes on {what}: {len(strikes)}, and not {predicate.times}")
     return _slip(predicate, evidence, range(max(strikes[0].start - 1, 0), strikes[-1].stop + 1))
-
-
-def contacts_between(evidence: Evidence, these: Sequence[str], those: Sequence[str]) -> Array:
-    """The rows between two sets of links, with their normals towards `those`."""
-    rollout = evidence.rollout
-    contacts = rollout.trace.contacts
-    first, second = (np.isin(contacts["links"], [rollout.link_index[n] for n in names]) for names in (these, those))
-    wanted = (first & second[:, ::-1]).any(axis=1) & (contacts["force"] > LIGHTEST_TOUCH)
-    rows = contacts[wanted]
-    rows["normal"] *= np.where(first[wanted, :1], 1, -1)
-    return rows
 
 
 def _flaw(predicate: Struck, evidence: Evidence, strikes: list[range], index: int, contacts: Array) -> Failure | None:

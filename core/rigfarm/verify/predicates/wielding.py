@@ -9,9 +9,8 @@ from scipy.spatial import ConvexHull
 from rigfarm.model import Failure
 from rigfarm.model.goal.wielding import HandedOver, Poured
 from rigfarm.model.openings import rim_of
-from rigfarm.verify.evidence import Evidence
+from rigfarm.verify.evidence import Evidence, stretches
 from rigfarm.verify.judgement import evaluate, unless
-from rigfarm.verify.predicates.contact import stretches
 
 
 @evaluate.register

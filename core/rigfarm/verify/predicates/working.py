@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from rigfarm.model import Array, Failure, Floats, joints_of, subtree
+from rigfarm.model import Array, Failure, Floats, subtree
 from rigfarm.model.goal.working import Over, PartAt, PartReached, Position, StillHeld
 from rigfarm.verify.evidence import Evidence
-from rigfarm.verify.judgement import evaluate, unless
+from rigfarm.verify.judgement import called, evaluate, unless
 
 
 def _misses(position: Position, evidence: Evidence) -> tuple[Array, Array]:
     """A part's position at each tick, and how far outside the range that is."""
     joint = evidence.model.item(position.object).joint_of(position.part)
     assert joint, "a goal is checked when its task is read"
-    values = evidence.rollout.trace.qpos[:, list(joints_of(evidence.model.links)).index(joint.name)].astype(float)
+    values = evidence.positions(joint.name).astype(float)
     return values, np.abs(values - values.clip(*position.bounds))
 
 
@@ -46,7 +46,7 @@ def _still_held(predicate: StillHeld, evidence: Evidence) -> Failure | None:
         arm.jaws and all(evidence.touching(links, jaw)[evidence.last_second].all() for jaw in arm.jaws)
         for arm in evidence.model.rig.arms
     )
-    what = f"the {part} of {item.name}" if part else item.name
+    what = called(item.name, part)
     return unless(any(held), "not_held", f"no arm holds {what} throughout the last second")
 
 
@@ -59,7 +59,7 @@ def _over(predicate: Over, evidence: Evidence) -> Failure | None:
     tilt = np.arccos(frames[:, 2, 2].clip(-1, 1))
     there = (offset <= predicate.max_offset) & (height > 0) & (height <= predicate.max_height)
     there &= tilt <= (predicate.max_tilt or math.inf)
-    what = f"the {predicate.part} of {name}" if predicate.part else name
+    what = called(name, predicate.part)
     if condition := predicate.whenever:
         counts = _misses(condition, evidence)[1] == 0
         if len(astray := np.flatnonzero(counts & ~there)):
