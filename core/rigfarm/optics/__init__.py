@@ -17,7 +17,7 @@ from rigfarm.optics.appearance import (
 )
 from rigfarm.optics.backdrops import SOFTNESS, backdrop, over_backdrop
 from rigfarm.optics.baking import bake, bake_top, grain_of
-from rigfarm.optics.detail import levels_of
+from rigfarm.optics.detail import DETAIL, levels_of
 from rigfarm.optics.layout import DRAWN, SCENERY, SKIPPED, Tiles, aligned, make_tiles, pinhole
 from rigfarm.optics.lens import Lens
 from rigfarm.optics.look import Look, check_look, parse_look
@@ -31,6 +31,7 @@ from rigfarm.optics.srgb import to_linear, to_srgb
 from rigfarm.optics.styling import draw_appearance
 
 __all__ = [
+    "DETAIL",
     "DRAWN",
     "SCENERY",
     "SKIPPED",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from rigfarm.model import Camera, Data, Floats, Image, Vec2, Vec3
@@ -14,6 +15,12 @@ Pattern = Literal["plain", "wood", "cloth", "stone", "laminate", "tiles", "marbl
 Figure = Literal["checked", "chessboard", "striped", "dotted", "grid"]
 INK = {"checked": 0.56, "chessboard": 0.5, "striped": 0.5, "dotted": 0.23, "grid": 0.15}
 """The share of a surface that each figure covers."""
+
+
+def rounded(values: ArrayLike) -> Vec3:
+    """Three numbers, short enough to read in a file."""
+    x, y, z = np.round(np.asarray(values, dtype=np.float64), 4).tolist()
+    return x, y, z
 
 
 class Motif(Data):

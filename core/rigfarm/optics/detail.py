@@ -10,6 +10,8 @@ import numpy as np
 
 from rigfarm.model import Array, Mesh, cache_folder, write_atomically
 
+DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
+"""Metres by which each level may differ from the shape. All who ask for these share their simplified meshes."""
 FEW_FACES = 32
 WORTHWHILE = 0.8
 """A level is kept only if it has at most this share of the faces of the one before."""

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rigfarm.model import Array, Camera, Floats, Image, Table, Vec2, apply, invert
-from rigfarm.optics.appearance import Finish, Pattern
-from rigfarm.optics.room import rounded
+from rigfarm.optics.appearance import Finish, Pattern, rounded
 
 CELLS = 256
 """Along the table's longer side."""

@@ -8,17 +8,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from rigfarm.model import Floats, Table, Vec3
-from rigfarm.optics.appearance import Block, Finish
+from rigfarm.optics.appearance import Block, Finish, rounded
 
 FLOOR = -0.75
 CEILING = 2.1
 FURNITURE_DEPTH = 0.5
-
-
-def rounded(values: ArrayLike) -> Vec3:
-    """Three numbers, short enough to read in a file."""
-    x, y, z = np.round(np.asarray(values, dtype=np.float64), 4).tolist()
-    return x, y, z
 
 
 def paint(rng: Generator, saturation: float, darkest: float, lightest: float) -> Vec3:

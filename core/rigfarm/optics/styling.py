@@ -22,9 +22,9 @@ from rigfarm.model import (
 )
 from rigfarm.model.scene_lamp import SceneLamp
 from rigfarm.optics import room
-from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Lighting, Pattern
+from rigfarm.optics.appearance import Appearance, CameraOffset, Finish, Lighting, Pattern, rounded
 from rigfarm.optics.look import Look
-from rigfarm.optics.room import paint, rounded
+from rigfarm.optics.room import paint
 from rigfarm.optics.vocabulary import Target
 from rigfarm.optics.wishes import lamp_at, wished_finish, wished_lighting
 from rigfarm.optics.wording import Wish, read_words

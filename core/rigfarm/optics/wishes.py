@@ -4,8 +4,7 @@ import numpy as np
 
 from rigfarm.model import Vec3
 from rigfarm.optics import vocabulary as v
-from rigfarm.optics.appearance import Finish, Light, Lighting, Motif
-from rigfarm.optics.room import rounded
+from rigfarm.optics.appearance import Finish, Light, Lighting, Motif, rounded
 from rigfarm.optics.srgb import LUMINANCE, to_linear
 from rigfarm.optics.wording import Wish, shaded
 

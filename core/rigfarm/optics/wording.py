@@ -8,8 +8,7 @@ from functools import lru_cache
 
 from rigfarm.model import Vec3
 from rigfarm.optics import vocabulary as v
-from rigfarm.optics.appearance import Figure
-from rigfarm.optics.room import rounded
+from rigfarm.optics.appearance import Figure, rounded
 
 KNOWN = frozenset().union(
     v.COLORS, v.SHADES, v.SUBSTANCES, v.FIGURES, v.SIZES, v.GLOSSES, v.LAMPS, v.NOUNS, v.JOINS, v.FILLERS
@@ -93,14 +92,10 @@ def _attached(words: list[str]) -> Iterator[tuple[v.Target, list[str]]]:
             targets[index] = target
     last: v.Target | None = None
     for (run, join), target in zip(runs, targets, strict=True):
-        if not target:
-            target = (
-                last
-                if last and _fits(run, last)
-                else "light"
-                if any(word in v.LAMPS for word in run) and _fits(run, "light")
-                else "table"
-            )
+        if not target and last and _fits(run, last):
+            target = last
+        elif not target:
+            target = "light" if any(word in v.LAMPS for word in run) and _fits(run, "light") else "table"
         yield target, run
         last = None if join == "." else target
 

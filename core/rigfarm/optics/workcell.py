@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from rigfarm.model import Image, Rig, Scene, apply, forward_kinematics, invert
-from rigfarm.optics.appearance import Finish, Grade, Surroundings
+from rigfarm.optics.appearance import Finish, Grade, Surroundings, rounded
 from rigfarm.optics.photograph import PhotographedTable, blur_of, commonest, read_table
-from rigfarm.optics.room import rounded
 from rigfarm.optics.surroundings import surroundings_from
 
 THICKEST_MOUNT = 0.05

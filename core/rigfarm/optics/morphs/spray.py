@@ -43,9 +43,8 @@ def _fall(world_from_nozzle: Array, floor: float) -> Array:
     starts = world_from_nozzle[:3, 3] + ROSE * outwards @ world_from_nozzle[:3, :3].T
     velocities = SPEED * (FAN * outwards - (0, 0, 1)) @ world_from_nozzle[:3, :3].T
     rising, height = velocities[:, 2], np.maximum(starts[:, 2] - floor, 0)
-    times = np.outer((rising + np.sqrt(rising**2 + 2 * GRAVITY * height)) / GRAVITY, np.linspace(0, 1, RINGS))[
-        ..., None
-    ]
+    flights = (rising + np.sqrt(rising**2 + 2 * GRAVITY * height)) / GRAVITY
+    times = np.outer(flights, np.linspace(0, 1, RINGS))[..., None]
     return starts[:, None] + velocities[:, None] * times - (0, 0, GRAVITY / 2) * times**2
 
 

@@ -19,15 +19,13 @@ from rigfarm.model import (
     subtree,
     triangulate,
 )
-from rigfarm.optics import Shapes, morphs_of, rigid_links
+from rigfarm.optics import DETAIL, Shapes, morphs_of, rigid_links
 from rigfarm.optics.morphs.spray import WATER
 from rigfarm.verify.pixels.clouds import MORPH_POINTS, areas_of, points_of, vertices_of
 from rigfarm.verify.pixels.plan import Plan
 
 STRIDE = 3
 """Steps from one sample to the next. Masks are drawn for samples only."""
-DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
-"""The raster renderer's levels, so that the two share their simplified meshes."""
 AT_REST = np.array([0.002, 0.002, 0.002, 0.0005])
 """Radians and metres, by column of a pose, within which a link has not moved."""
 LEAST_SHARE = 0.1
@@ -75,6 +73,10 @@ class Cast:
         self.moves = departures(self.world_from_link) @ np.equal.outer(self._labels, np.arange(len(self.things)))
         """Samples x labels: whether it has left where it last came to rest. `reshape` adds changes of shape."""
         self._morph_points = np.zeros((len(self.morphs), len(self.steps), MORPH_POINTS, 3), np.float32)
+
+    def sample_after(self, step: int) -> int:
+        """The first sample that is later than a step."""
+        return int(np.searchsorted(self.steps, step + 1))
 
     def reshape(self, index: int, sample: int) -> None:
         """Give a morph its shape, from this sample on."""

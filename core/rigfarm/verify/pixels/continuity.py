@@ -76,14 +76,14 @@ def _jolted(view: View, step: int) -> bool:
 
 def _swept(view: View, step: int) -> bool:
     """Whether something passes so near the lens that much of the picture changes hands."""
-    after = int(np.searchsorted(view.cast.steps, step + 1))
+    after = view.cast.sample_after(step)
     return bool((view.labels[after - 1] != view.labels[after]).mean() > SWEPT)
 
 
 def _change_at_rest(shot: Shot, step: int) -> float:
     """The mean change of what does not move. A cup that drops before a wrist camera is no cut."""
     view = shot.view
-    after = int(np.searchsorted(view.cast.steps, step + 1))
+    after = view.cast.sample_after(step)
     moving = view.cast.moves[after].take(view.labels[after - 1 : after + 1]).any(axis=0)
     still = cv2.dilate(moving.view(np.uint8), np.ones((5, 5), np.uint8)) == 0
     return float(cv2.absdiff(*shot.frames[step : step + 2])[still].mean()) if still.any() else np.inf

@@ -53,7 +53,7 @@ def _patches(shot: Shot) -> Array:
     patches = np.zeros((len(halves) - 1, 3))
     for step, mask in enumerate(popping, 1):
         if np.count_nonzero(mask) >= LEAST_CELLS / ABOVE_OTHERS:
-            after = int(np.searchsorted(view.cast.steps, step + 1))
+            after = view.cast.sample_after(step)
             earlier, later = view.labels[after - 1 : after + 1]
             excused = unruly | view.cast.moves[after]
             moving = cv2.dilate(((earlier != later) | excused.take(later)).view(np.uint8), _NEAR)

@@ -11,7 +11,7 @@ import numpy as np
 from rigfarm.model import Array, Floats, Material, Mesh, Rollout, Visual, matrices, triangulate, vertices_of
 from rigfarm.optics import Appearance, Grade, Morph, Scenery, levels_of, morphs_of, rigid_links, to_linear
 from rigfarm_renderers.raster.corners import corner_normals
-from rigfarm_renderers.raster.inputs import VARNISH, WHITE
+from rigfarm_renderers.raster.inputs import SHEEN, VARNISH, WHITE
 
 POINT, NORMAL, UV = slice(0, 3), slice(3, 6), slice(6, 8)
 """The last axis of an array of triangles, which is faces x 3 corners x 8."""
@@ -19,8 +19,6 @@ FEW_FACES = 3000
 """A mesh with no more is never simplified, since its own normals are better than any that are worked out."""
 NUDGE = 1e-5
 """Metres by which shapes are moved apart. Where two faces lie in one plane, each would shadow the other."""
-SHEEN = 1.5
-"""About how much more a robot mirrors, with its rims and highlights, than a surface that is seen square on."""
 
 Role = Literal["model", "table", "room"]
 

@@ -10,6 +10,8 @@ SAMPLES = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))
 """Where a pixel is sampled: a turned grid, whose mean is the pixel's centre."""
 VARNISH = 0.04
 """The share of light that what is not metal mirrors, seen square on."""
+SHEEN = 1.5
+"""About how much more a robot mirrors, with its rims and highlights, than a surface that is seen square on."""
 WHITE = 0.85
 """The share of light that a white robot or object scatters."""
 DIFFUSE, MIRROR, GLOW, ROUGHNESS, DENSITY, MATERIAL_SIZE = 0, 3, 6, 9, 10, 11

@@ -9,6 +9,7 @@ from rigfarm_renderers.raster.inputs import (
     GLOW,
     MIRROR,
     ROUGHNESS,
+    SHEEN,
     VARNISH,
     WHITE,
     Lamps,
@@ -19,8 +20,6 @@ from rigfarm_renderers.raster.shadows import Shadows
 from rigfarm_renderers.raster.stage import FIRST_LINK, Stage
 
 FILL_SOFTNESS = 0.15
-SHEEN = 1.5
-"""About how much more a robot mirrors, with its rims and highlights, than a surface that is seen square on."""
 GLOSSY = 0.25
 """The roughness below which a surface keeps its highlights, however dark the camera's black."""
 UNSHADOWED = 0.55

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigfarm.model import WORLD, Array, Camera, Floats, Link, Rollout, Visual, invert, matrices, triangulate
 from rigfarm.optics import (
+    DETAIL,
     DRAWN,
     SCENERY,
     SKIPPED,
@@ -25,8 +26,6 @@ from rigfarm_renderers.raster.inputs import SAMPLES, VARNISH, WHITE, Surfaces
 from rigfarm_renderers.raster.scenery import ROOM, build_scenery
 from rigfarm_renderers.raster.textures import atlas, stored_size, top_texture
 
-DETAIL = (0.0001, 0.0003, 0.0006, 0.001, 0.0015, 0.0025, 0.004)
-"""Metres by which each level of detail may differ from the shape."""
 FEW_FACES = 3000
 FIRST_LINK = ROOM + 1
 """Where the model's links start."""

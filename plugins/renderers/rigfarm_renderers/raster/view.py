@@ -7,14 +7,26 @@ import cv2
 import numpy as np
 
 from rigfarm.model import Array, Camera, Floats
-from rigfarm.optics import SOFTNESS, Grade, Lens, Retouch, Shapes, aligned, backdrop, pinhole, rigid_links, to_yuv
+from rigfarm.optics import (
+    DETAIL,
+    SOFTNESS,
+    Grade,
+    Lens,
+    Retouch,
+    Shapes,
+    aligned,
+    backdrop,
+    pinhole,
+    rigid_links,
+    to_yuv,
+)
 from rigfarm_renderers.raster.inputs import SAMPLES, Eye, Lamps, floats
 from rigfarm_renderers.raster.lighting import graded, make_lamps, make_top
 from rigfarm_renderers.raster.resolve import ONLY_PHOTOGRAPH, add_photograph, fill_bare, resolve
 from rigfarm_renderers.raster.scenery import FRAME, ROOM, TOP
 from rigfarm_renderers.raster.shadows import Shadows
 from rigfarm_renderers.raster.smooth import shade_smooth
-from rigfarm_renderers.raster.stage import DETAIL, FIRST_LINK, Stage, changes
+from rigfarm_renderers.raster.stage import FIRST_LINK, Stage, changes
 from rigfarm_renderers.raster.tabletop import SHADE, release_reshaded, survey
 from rigfarm_renderers.raster.textures import packed
 
