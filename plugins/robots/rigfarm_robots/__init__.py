@@ -1,4 +1,4 @@
-"""Built-in robots, and readers of URDF and MJCF."""
+"""Built-in robots, and readers of URDF, xacro and MJCF."""
 
 from collections.abc import Callable
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rigfarm.model import WORLD, Floats, Joint, Link, Pose, Visual, joint_position, joints_of, rigid_bodies
+from rigfarm.model import WORLD, Floats, Joint, Link, Pose, Visual, invert, joint_position, joints_of, rigid_bodies
 
 UNRATED = 1e9
 """Stands for an effort or a speed that the file does not give."""
@@ -132,6 +132,11 @@ def listing(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def nearest_zero(joint: Joint) -> float:
+    """The position within a joint's limits that is nearest to zero."""
+    return min(max(0.0, joint.lower), joint.upper)
+
+
 class Kinematics:
     """Forward kinematics of links as they are now, for analyses that try many positions."""
 
@@ -146,3 +151,8 @@ class Kinematics:
             if link.joint:
                 base_from[link.name] @= link.joint.motion(joint_position(link.joint, positions))
         return base_from
+
+    def seen_from(self, link: str) -> dict[str, Floats]:
+        """Every link in the frame of one, with the joints at zero."""
+        base_from = self({})
+        return {name: invert(base_from[link]) @ matrix for name, matrix in base_from.items()}

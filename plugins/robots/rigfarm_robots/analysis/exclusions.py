@@ -19,7 +19,7 @@ from rigfarm.model import (
     vertices_of,
 )
 from rigfarm_robots.analysis.skeleton import Limb
-from rigfarm_robots.description import Description, Kinematics
+from rigfarm_robots.description import Description, Kinematics, nearest_zero
 
 POSES = 60
 MARGIN = 0.004
@@ -28,6 +28,7 @@ MOSTLY, OFTEN = 0.8, 0.2
 NEIGHBOUR_JOINTS = 3
 CLUSTER = 0.12
 """Metres between joints within which links are parts of one wrist or shoulder."""
+_OVERLAP_NOTE = "These links overlap in ordinary poses, so they never collide: {}."
 
 
 def excluded_pairs(
@@ -53,14 +54,14 @@ def excluded_pairs(
     rest = [dict(zip(limb.joints, home, strict=True))] if home else []
     settled = {*excluded, *inner}
     found = _overlapping(description, [pair for pair in pairs if pair not in settled], rest)
-    description.note("These links overlap in ordinary poses, so they never collide: {}.", map(" with ".join, found))
+    description.note(_OVERLAP_NOTE, map(" with ".join, found))
     return (*excluded, *found)
 
 
 def _within_hand(description: Description, hand: Hand, pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Links of one finger, and those that meet as the thumb or the fingers close by half. The rest stay solid."""
     joints, fingers = description.joints, fingers_of(tuple(description.links.values()), hand)
-    straight = {name: min(max(0.0, joints[name].lower), joints[name].upper) for name in hand.joints}
+    straight = {name: nearest_zero(joints[name]) for name in hand.joints}
     poses = [straight]
     for closing, share in product((fingers[:1], fingers[1:]), (0.15, 0.35, 0.55)):
         curls = {name: curl for finger in closing for name, curl in finger.curls.items() if curl}
@@ -81,7 +82,7 @@ def torso_pairs(torso: Description, arm: Robot) -> list[tuple[str, str]]:
     excluded = [pair for pair in pairs if depths[pair[1]] == 1 or frozenset(pair) in given]
     rest = [dict(zip(arm.joints, arm.home, strict=True))] if arm.home else []
     found = _overlapping(both, [pair for pair in pairs if pair not in excluded], rest)
-    torso.note("These links overlap in ordinary poses, so they never collide: {}.", map(" with ".join, found))
+    torso.note(_OVERLAP_NOTE, map(" with ".join, found))
     return excluded + found
 
 

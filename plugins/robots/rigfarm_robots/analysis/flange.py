@@ -20,8 +20,7 @@ ALONG = np.cos(np.radians(35))
 
 def flange_under(description: Description, limb: Limb, tool: Frame) -> Frame:
     """The face that the arm's own gripper is bolted to. Where the two share a link, the arm is given one of its own."""
-    base_from = Kinematics(description)({})
-    palm_from = {name: invert(base_from[limb.palm]) @ matrix for name, matrix in base_from.items()}
+    palm_from = Kinematics(description).seen_from(limb.palm)
     outwards = _towards_fingers(description, limb, tool, palm_from)
     body = description.body(limb.palm)
     shaped = [link for link in description.path_to(limb.carrier) if link.name in body and description.shapes(link.name)]
@@ -42,8 +41,7 @@ def flange_under(description: Description, limb: Limb, tool: Frame) -> Frame:
 
 def gripper_face(description: Description, limb: Limb, tool: Frame) -> Frame:
     """The back of a gripper or a hand that has no arm, with z towards its fingers."""
-    world_from = Kinematics(description)({})
-    base_from = {name: invert(world_from[description.base]) @ matrix for name, matrix in world_from.items()}
+    base_from = Kinematics(description).seen_from(description.base)
     outwards = _towards_fingers(description, limb, tool, base_from)
     points = _surface(description, description.body(description.base), base_from)
     origin = _back(points, np.eye(4), outwards) * outwards
@@ -99,8 +97,7 @@ def _face(origin: Floats, outwards: Floats, frame_from_link: Floats) -> Pose:
 
 def flange_face(description: Description, limb: Limb) -> Frame:
     """The end of an arm without a gripper, with z pointing out: the file's own frame there, if it has one."""
-    base_from = Kinematics(description)({})
-    palm_from = {name: invert(base_from[limb.palm]) @ matrix for name, matrix in base_from.items()}
+    palm_from = Kinematics(description).seen_from(limb.palm)
     surface = body_triangles(description, limb.palm, palm_from)
     outwards = _outwards(description, limb, palm_from, surface)
     depth = float((surface @ outwards).max()) if len(surface) else 0.0

@@ -9,7 +9,7 @@ from rigfarm.model import Floats, Mimic, apply, invert
 from rigfarm_robots.analysis.clouds import body_triangles, scatter, unit
 from rigfarm_robots.analysis.linkage import coupled_groups, reduce_group
 from rigfarm_robots.analysis.skeleton import Limb, lock
-from rigfarm_robots.description import UNRATED, Description, Kinematics, listing
+from rigfarm_robots.description import UNRATED, Description, Kinematics, listing, nearest_zero
 
 TIP_LENGTH = 0.01
 """Metres of a finger's end that count as its tip."""
@@ -28,7 +28,7 @@ class Jaw:
 def find_jaws(description: Description, limb: Limb) -> tuple[Jaw, Jaw]:
     """The two bodies on different branches that reach farthest from the wrist."""
     kinematics, joints = Kinematics(description), description.joints
-    rest = {name: min(max(0.0, joint.lower), joint.upper) for name, joint in joints.items()}
+    rest = {name: nearest_zero(joint) for name, joint in joints.items()}
     base_from = kinematics(rest)
     wrist = base_from[limb.palm][:3, 3]
     branches = [[description.link_of(joint) for joint in finger] for finger in limb.fingers] + [[limb.palm]]

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rigfarm.errors import InputError
-from rigfarm.model import WORLD, Pose, apply, invert
+from rigfarm.model import WORLD, Pose, apply
 from rigfarm_robots.analysis.clouds import body_triangles, scatter, unit
 from rigfarm_robots.analysis.linkage import coupled_groups
-from rigfarm_robots.description import UNLIMITED, Description, Kinematics, listing
+from rigfarm_robots.description import UNLIMITED, Description, Kinematics, listing, nearest_zero
 
 BACKLASH = math.radians(2)
 """A hinge with less travel only stands for the play in a gear."""
@@ -117,8 +117,7 @@ def lock(description: Description, joints: Iterable[str], note: str) -> None:
     names = list(joints)
     for name in names:
         joint, link = description.joints[name], description.links[description.link_of(name)]
-        position = min(max(0.0, joint.lower), joint.upper)
-        description.amend(link.name, joint=None, pose=Pose.of(link.pose.matrix @ joint.motion(position)))
+        description.amend(link.name, joint=None, pose=Pose.of(link.pose.matrix @ joint.motion(nearest_zero(joint))))
     description.keep(description.links)
     description.note(note, names)
 
@@ -172,8 +171,7 @@ def _are_fingers(description: Description, branches: list[list[str]]) -> bool:
 def _closes_on_its_parent(description: Description, name: str) -> bool:
     """Whether the last joint of a chain is a jaw: its far end meets the far end of the body before it, and leaves."""
     joint, link = description.joints[name], description.links[description.link_of(name)]
-    base_from = Kinematics(description)({})
-    link_from = {other: invert(base_from[link.name]) @ matrix for other, matrix in base_from.items()}
+    link_from = Kinematics(description).seen_from(link.name)
     moving, fixed = (scatter(body_triangles(description, each, link_from)) for each in (link.name, link.parent))
     if not len(moving) or not len(fixed):
         return False

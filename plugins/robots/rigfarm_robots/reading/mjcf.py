@@ -32,7 +32,7 @@ from rigfarm.model import (
 from rigfarm_robots.description import UNLIMITED, UNRATED, Description, Pin, Tie
 from rigfarm_robots.reading.files import Files
 from rigfarm_robots.reading.mesh_file import Part, moved
-from rigfarm_robots.reading.mjcf_compiler import Compiled, compile_mjcf
+from rigfarm_robots.reading.mjcf_compiler import Compiled, compile_mjcf, values_in
 
 GEOM, JOINT, EQUALITY, DRIVE = mujoco.mjtGeom, mujoco.mjtJoint, mujoco.mjtEq, mujoco.mjtTrn
 FIRST_HIDDEN_GROUP = 3
@@ -238,10 +238,7 @@ class _Reader:
         if not keyframes:
             return
         name = next((name for name in keyframes if "home" in name.lower()), next(iter(keyframes)))
-        try:
-            values = [float(word) for word in keyframes[name].split()]
-        except ValueError:
-            values = [np.nan]
+        values = values_in(keyframes[name])
         if not np.isfinite(values).all():
             raise InputError(f'keyframe "{name}": qpos holds something other than numbers.')
         addresses = dict(zip(self.joints, model.jnt_qposadr, strict=True))

@@ -107,7 +107,7 @@ def _strip(root: Element) -> None:
             raise InputError(f"<{element.tag}> is not read. Give the robot by itself, in plain bodies and mesh files.")
         element[:] = [child for child in element if child.tag not in IGNORED]
         for key, text in element.attrib.items():
-            if key in PLACEMENTS and not all(abs(value) < LARGEST_NUMBER for value in _values(text)):
+            if key in PLACEMENTS and not all(abs(value) < LARGEST_NUMBER for value in values_in(text)):
                 raise InputError(f'<{element.tag} {key}="{text:.80}">: expected ordinary numbers.')
         if element.tag == "material":
             element.attrib.pop("texture", None)
@@ -115,7 +115,8 @@ def _strip(root: Element) -> None:
             element.attrib.setdefault("name", _stem(element.attrib["file"]))
 
 
-def _values(text: str) -> list[float]:
+def values_in(text: str) -> list[float]:
+    """An attribute's numbers, or one NaN if it holds anything else."""
     try:
         return [float(word) for word in text.split()]
     except ValueError:

@@ -193,9 +193,8 @@ class _Shapes:
             return Material()
         picture = element.find("texture[@filename]")
         texture = None if picture is None else read_texture(picture.attrib["filename"], self._files)
-        color = np.array(numbers(element.find("color"), "rgba", (1, 1, 1, 1) if texture else (*Material().color, 1)))[
-            :3
-        ]
+        default = (1, 1, 1, 1) if texture else (*Material().color, 1)
+        color = np.array(numbers(element.find("color"), "rgba", default))[:3]
         return Material(color=np.clip(color / 255 if color.max() > 2 else color, 0, 1).tolist(), texture=texture)
 
 
