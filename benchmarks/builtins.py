@@ -1,6 +1,8 @@
 """How near each built-in robot is to its published description, which MuJoCo reads: link frames and silhouettes.
 
-python benchmarks/builtins.py ../shared/robots
+python benchmarks/builtins.py FOLDER
+
+The folder holds the files that `DESCRIPTIONS` names, with their meshes.
 """
 
 import argparse

@@ -16,7 +16,9 @@ from rigfarm.model import forward_kinematics, joints_of, vertices_of
 from rigfarm_robots.builtin.robot import DATA, BuiltinRobot
 from robots.descriptions import write_cube
 
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "robots.py"))
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+flange_errors = runpy.run_path(str(BENCHMARKS / "robots.py"))["flange_errors"]
+overlaps = runpy.run_path(str(BENCHMARKS / "builtins.py"))["overlaps"]
 
 
 @pytest.fixture
@@ -48,7 +50,7 @@ def physics(robot):
 
 def test_the_flange_is_where_a_real_arm_logged_it(shared, piper):
     log = shared / "recordings/robochallenge_dual_piper/episode_001533/states/right_states.jsonl"
-    metres, _ = BENCHMARK["flange_errors"](piper.load(), log)
+    metres, _ = flange_errors(piper.load(), log)
     assert len(metres) == 1100
     assert metres.max() < 0.0005
 
@@ -73,9 +75,8 @@ def test_the_makers_meshes_cover_our_shapes_and_change_no_physics(shared, piper)
     skinned = piper.load()
     assert (own.skin, skinned.skin) == ("own", "maker")
     assert physics(skinned) == physics(own)
-    ours, theirs = map(BENCHMARK["silhouettes"], (own, skinned))
-    overlaps = (ours & theirs).sum(axis=(2, 3)) / (ours | theirs).sum(axis=(2, 3))
-    assert 0.8 <= overlaps.min() <= overlaps.max() < 1
+    scores = overlaps(own.links, skinned.links, poses=1)
+    assert 0.8 <= scores.min() <= scores.max() < 1
 
 
 def test_the_checksums_are_those_of_the_makers_files(shared):
