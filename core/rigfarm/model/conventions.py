@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rigfarm.errors import InputError, suggest
 from rigfarm.model.data import Vec2
-from rigfarm.model.dialect import ChannelEntry, Space
-from rigfarm.model.dialect import Conventions as Conventions
+from rigfarm.model.dialect import ChannelEntry, Conventions, Space
 from rigfarm.model.links import Joint
 from rigfarm.model.rig import END_EFFECTOR, Arm, Channel
 from rigfarm.model.robot import Gripper

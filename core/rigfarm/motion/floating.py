@@ -3,7 +3,8 @@
 import numpy as np
 
 from rigfarm.model import Arm, Floats, Inertia, Joint, Link, Pose, Rig, Servo, forward_kinematics, invert, joints_of
-from rigfarm.model.conventions import Conventions, channels_of
+from rigfarm.model.conventions import channels_of
+from rigfarm.model.dialect import Conventions
 from rigfarm.model.rig import Defaults, Servos, Workspace
 from rigfarm.model.table import Table
 

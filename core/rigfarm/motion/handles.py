@@ -1,4 +1,4 @@
-"""Taking hold of a handle, and drawing back from it."""
+"""Taking hold of a handle."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,11 +10,10 @@ from scipy.spatial.transform import Rotation
 from rigfarm.model import Floats, invert, rotation_about, transform
 from rigfarm.model.fittings import Handle
 from rigfarm.motion.grasps import Grasp
-from rigfarm.motion.paths import UP, line, reach, shifted
+from rigfarm.motion.paths import UP, reach
+from rigfarm.motion.retreats import MARGIN, drawing_back
 from rigfarm.motion.stage import Stage
 
-MARGIN = 0.002
-STANDOFFS = (0.07, 0.04)
 TURNS = 16
 MOST_TRIES = 300
 """Of grasps that the gripper has room for. The others cost little to refuse."""
@@ -75,22 +74,3 @@ def _take(stage: Stage, name: str, grasp: Grasp) -> Taking | str:
     if way_out is None:
         return "no room to close in"
     return Taking(grasp, way_out[::-1], np.concatenate([command[: arm.size], grasp.closed]))
-
-
-def drawing_back(
-    stage: Stage,
-    name: str,
-    command: Floats,
-    approach: Floats,
-    but: tuple[str, ...] = (),
-    standoffs: tuple[float, ...] = STANDOFFS,
-) -> Floats | None:
-    """The commands that take an empty hand straight back, to where it is clear even of the objects in `but`."""
-    arm, trial = stage.arms[name], stage.copy()
-    trial.held.pop(name, None)
-    tool = arm.tool(command)
-    for standoff in standoffs:
-        path = line(arm, command, shifted(tool, -standoff * tool[:3, :3] @ approach))
-        if path is not None and trial.clear(name, path, MARGIN, but=but) and not trial.hit(name, MARGIN):
-            return path
-    return None

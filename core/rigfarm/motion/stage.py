@@ -183,9 +183,9 @@ class Stage:
             or check(self.poses, upper, moving, SELF_MARGIN)
         )
 
-    def hand_hit(self, arm: str, margin: float, but: Collection[str] = ()) -> str | None:
+    def hand_hit(self, arm: str, margin: float) -> str | None:
         """Names what the gripper alone is within `margin` of."""
-        return self.colliders.first_hit(self.poses, self.hand_links[arm], self.around(arm, but), margin)
+        return self.colliders.first_hit(self.poses, self.hand_links[arm], self.around(arm), margin)
 
     def load_hit(self, arm: str, margin: float) -> str | None:
         """Names what the arm's load is within `margin` of, the arm aside."""

@@ -11,7 +11,7 @@ from rigfarm.expert.skills.folding import Fold, FoldTogether
 from rigfarm.model import Floats, transform
 from rigfarm.motion.cloth import SPAN, Edge, edges_of, leaning, pinch_poses, shut_width, tips_at, upright, why_no_pinch
 from rigfarm.motion.kinematics import Kinematics
-from rigfarm.motion.paths import LARGEST_JOINT_STEP, UP, NoPlan, line, reach, shifted
+from rigfarm.motion.paths import UP, NoPlan, follow, line, reach, shifted
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.stage import Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
@@ -147,14 +147,11 @@ def _smoothing(arm: Kinematics, thing: str, edge: Edge, command: Floats) -> list
 
 def _arch(arm: Kinematics, command: Floats, goal: Floats) -> Floats | None:
     """Up, over and down to a pose. The tool turns early, since an arm reaches higher when it leans."""
-    start, path = arm.tool(command), [command]
+    start, poses = arm.tool(command), []
     way, turn = goal[:3, 3] - start[:3, 3], Rotation.from_matrix(goal[:3, :3] @ start[:3, :3].T).as_rotvec()
     for angle in np.linspace(0, np.pi, ARCH_POINTS + 1)[1:]:
         rise = ARCH * np.linalg.norm(way) / 2 * np.sin(angle)
         point = start[:3, 3] + way * (1 - np.cos(angle)) / 2 + rise * UP
         rotation = Rotation.from_rotvec(turn * np.sin(angle / 2)).as_matrix() @ start[:3, :3]
-        joints = arm.solve(transform(point, rotation), path[-1])
-        if joints is None or np.abs(joints - path[-1][: arm.size]).max() > LARGEST_JOINT_STEP:
-            return None
-        path.append(np.concatenate([joints, command[arm.size :]]))
-    return np.array(path)
+        poses.append(transform(point, rotation))
+    return follow(arm, command, poses)

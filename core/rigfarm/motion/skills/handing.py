@@ -11,8 +11,9 @@ from rigfarm.model import Floats, apply, invert, rotation_about, transform
 from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.kinematics import downward_poses
 from rigfarm.motion.paths import UP, NoPlan, reach
+from rigfarm.motion.retreats import withdrawal
 from rigfarm.motion.skills.moving import travel, with_fingers
-from rigfarm.motion.skills.wielding import MARGIN, load, withdrawal
+from rigfarm.motion.skills.wielding import MARGIN, load
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
 from rigfarm.motion.ways import duet_ways

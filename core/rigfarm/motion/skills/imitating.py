@@ -11,18 +11,18 @@ from rigfarm.expert.skills.imitating import Put, Take, Withdraw
 from rigfarm.model import Floats, invert
 from rigfarm.model.rollout import Origin
 from rigfarm.motion.grasps import Grasp
-from rigfarm.motion.handles import drawing_back
 from rigfarm.motion.paths import UP, NoPlan, line, shifted
 from rigfarm.motion.retargeting.seeding import grasps_like
 from rigfarm.motion.retargeting.setting_down import settings
 from rigfarm.motion.retargeting.trails import MARGIN, empty_handed, planned, retraced, shape_of
+from rigfarm.motion.retreats import drawing_back, withdrawal
 from rigfarm.motion.skills.moving import with_fingers
 from rigfarm.motion.skills.picking import STANDOFFS, poses
 from rigfarm.motion.skills.placing import RETREATS, Landing
-from rigfarm.motion.skills.wielding import load, withdrawal
+from rigfarm.motion.skills.wielding import load
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
-from rigfarm.motion.ways import ways
+from rigfarm.motion.ways import no_grasp, ways
 
 RISES = (0.015, 0.035, 0.06, 0.1)
 """Metres by which a load may go straight up before a trail, and straight down after it. The least that is free wins."""
@@ -66,8 +66,7 @@ def take(request: Take, stage: Stage) -> Iterator[list[Leg]]:
             if reaching := empty_handed(stage, name, way_out[-1], shape, "reach"):
                 yield [*reaching, *grasping]
             yield [*planned(stage, name, way_out[-1], "reach"), *grasping]
-    reasons = "; ".join(f"{count}: {reason}" for reason, count in refusals.most_common())
-    raise NoPlan("no_grasp", f'arm "{name}" has no grasp for {thing} ({reasons or "no part of it fits the gripper"})')
+    raise no_grasp(name, thing, refusals)
 
 
 def _leaving_top_free(stage: Stage, request: Take, grasp: Grasp) -> Grasp:

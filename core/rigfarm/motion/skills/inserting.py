@@ -9,8 +9,9 @@ from rigfarm.expert.skills.wielding import Insert
 from rigfarm.model import Floats, apply, invert, rotation_about, transform
 from rigfarm.model.openings import mouth_of
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
+from rigfarm.motion.retreats import withdrawal
 from rigfarm.motion.skills.moving import travel, with_fingers
-from rigfarm.motion.skills.wielding import MARGIN, load, withdrawal
+from rigfarm.motion.skills.wielding import MARGIN, load
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import Leg
 from rigfarm.motion.ways import ways

@@ -10,15 +10,15 @@ import numpy as np
 from rigfarm.expert.skills.carrying import Pick, Place
 from rigfarm.model import Floats, invert
 from rigfarm.motion.grasps import Grasp
-from rigfarm.motion.handles import drawing_back
 from rigfarm.motion.kinematics import pose_error
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
+from rigfarm.motion.retreats import drawing_back
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.skills.placing import HOVER, check_target, is_hollow, landings
 from rigfarm.motion.spots import rim, spots
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
-from rigfarm.motion.ways import ways
+from rigfarm.motion.ways import no_grasp, ways
 
 MARGIN = 0.002
 STANDOFFS = (0.07, 0.045)
@@ -71,8 +71,7 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
             Leg("grasp", np.array([pose.command, closed]), flows=False, touches=(thing,)),
             Leg("lift", lift, flows=False, held=held, grounded=True),
         ]
-    reasons = "; ".join(f"{count}: {reason}" for reason, count in refusals.most_common())
-    raise NoPlan("no_grasp", f'arm "{name}" has no grasp for {thing} ({reasons or "no part of it fits the gripper"})')
+    raise no_grasp(name, thing, refusals)
 
 
 def poses(stage: Stage, name: str, grasps: Sequence[Grasp], refusals: Counter[str]) -> Iterator[Posed]:

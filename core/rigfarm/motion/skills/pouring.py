@@ -7,9 +7,9 @@ import numpy as np
 from rigfarm.expert.skills.wielding import Pour
 from rigfarm.model import Cavity, Floats, apply, invert, rotation_about, transform
 from rigfarm.model.openings import mouth_of, rim_of
-from rigfarm.motion.paths import UP, NoPlan, reach
+from rigfarm.motion.paths import UP, NoPlan, follow, reach
 from rigfarm.motion.skills.moving import travel
-from rigfarm.motion.skills.wielding import MARGIN, load, through
+from rigfarm.motion.skills.wielding import MARGIN, load
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import Leg
 from rigfarm.motion.ways import ways
@@ -41,7 +41,7 @@ def pour(request: Pour, stage: Stage) -> Iterator[list[Leg]]:
         for turn, heading in handiest[:MOST_TRIES]:
             upright, *tilted = poses(turn, heading, tilts, gap)
             start = reach(arm, upright, stage.commands[name])
-            path = None if start is None else through(arm, start, tilted)
+            path = None if start is None else follow(arm, start, tilted)
             if path is not None and stage.copy().clear(name, path[::-1], 2 * MARGIN):
                 yield [
                     *travel(stage, name, path[0], "carry"),

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 from rigfarm.expert.skills.working import Press
 from rigfarm.model import Floats, apply, fingers_of, joints_of, rotation_about, transform, vertices_of
 from rigfarm.motion.grasps import FORWARD
-from rigfarm.motion.handles import MARGIN, drawing_back
 from rigfarm.motion.paths import NoPlan, line, reach, shifted
+from rigfarm.motion.retreats import MARGIN, drawing_back
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.skills.working import check_empty, moving_link
 from rigfarm.motion.stage import Stage

@@ -6,8 +6,8 @@ import numpy as np
 
 from rigfarm.expert.skills.sliding import Slide
 from rigfarm.model import Floats, apply, half_spaces
-from rigfarm.motion.handles import MARGIN, drawing_back
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
+from rigfarm.motion.retreats import MARGIN, drawing_back
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.skills.pressing import pointer, poised, rotations
 from rigfarm.motion.stage import Stage

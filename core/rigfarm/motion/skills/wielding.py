@@ -10,8 +10,7 @@ from rigfarm.expert.skills.carrying import Pick, Seed
 from rigfarm.expert.skills.wielding import Wield
 from rigfarm.model import Arm, Floats, Link, apply, invert, rotation_about, transform
 from rigfarm.motion.grasps import Grasp
-from rigfarm.motion.kinematics import Kinematics
-from rigfarm.motion.paths import LARGEST_JOINT_STEP, UP, NoPlan, line, shifted
+from rigfarm.motion.paths import UP, NoPlan
 from rigfarm.motion.stage import Held, Stage
 from rigfarm.motion.timing import Leg
 from rigfarm.motion.ways import ways
@@ -22,7 +21,6 @@ LYING_LEAN, STANDING_LEAN = math.radians(22), math.radians(70)
 RISES = np.arange(7) * 0.0015
 """Metres by which jaws may be above a thin handle, so that their tips clear the table."""
 OFF_GRIP = 0.025
-WITHDRAWALS = (0.06, 0.04)
 
 
 @ways.register
@@ -85,26 +83,3 @@ def load(stage: Stage, arm: str, verb: str) -> Held:
     if arm not in stage.held:
         raise NoPlan("nothing_held", f'arm "{arm}" holds nothing to {verb}')
     return stage.held[arm]
-
-
-def through(arm: Kinematics, command: Floats, poses: Sequence[Floats]) -> Floats | None:
-    """`command`, and then the commands that take the tool through poses that are close together."""
-    path = [command]
-    for pose in poses:
-        joints = arm.solve(pose, path[-1])
-        if joints is None or np.abs(joints - path[-1][: arm.size]).max() > LARGEST_JOINT_STEP:
-            return None
-        path.append(np.concatenate([joints, command[arm.size :]]))
-    return np.array(path)
-
-
-def withdrawal(stage: Stage, name: str, command: Floats, approach: Floats, thing: str) -> Floats | None:
-    """The commands that take an open gripper from around an object, back along its approach."""
-    arm, trial = stage.arms[name], stage.copy()
-    trial.held.pop(name, None)
-    tool = arm.tool(command)
-    for distance in WITHDRAWALS:
-        path = line(arm, command, shifted(tool, -distance * tool[:3, :3] @ approach))
-        if path is not None and trial.clear(name, path, MARGIN / 2, but=(thing,)) and not trial.hit(name, MARGIN):
-            return path
-    return None

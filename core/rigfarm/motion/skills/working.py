@@ -8,12 +8,13 @@ import numpy as np
 from rigfarm.errors import suggest
 from rigfarm.expert.skills.working import Hold, OnPart, Pull, Push, Turn, Undock, Work
 from rigfarm.model import Floats, Link, invert, rotation_about, transform
-from rigfarm.motion.handles import MARGIN, Taking, drawing_back, takings
+from rigfarm.motion.handles import Taking, takings
 from rigfarm.motion.paths import LINE_STEP, UP, NoPlan, follow, line, reach, shifted
+from rigfarm.motion.retreats import MARGIN, drawing_back
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.stage import Held, Mover, Stage
 from rigfarm.motion.timing import CAREFUL_SPEED, Leg
-from rigfarm.motion.ways import ways
+from rigfarm.motion.ways import no_grasp, ways
 
 ARC_STEP = 0.06
 """Radians between two points of a swing."""
@@ -89,8 +90,7 @@ def _holds(
     for taking in takings(stage, name, handle, refusals):
         tool_from_link = invert(stage.arms[name].tool(taking.closed)) @ stage.pose_of(link)
         yield taking, Held(request.object, tool_from_link, taking.grasp.released, taking.grasp.approach, part)
-    reasons = "; ".join(f"{count}: {reason}" for reason, count in refusals.most_common())
-    raise NoPlan("no_grasp", f'arm "{name}" has no grasp for {link} ({reasons or "its handle does not fit"})')
+    raise no_grasp(name, link, refusals, "its handle does not fit")
 
 
 def _taking(stage: Stage, request: OnPart, taking: Taking) -> list[Leg]:
