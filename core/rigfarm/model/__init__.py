@@ -64,7 +64,6 @@ from rigfarm.model.reading import (
     read_json,
     read_text,
     read_yaml,
-    validate,
     without_repeats,
 )
 from rigfarm.model.recording import Frames, RecordedArm, RecordedCamera, Recording
@@ -91,6 +90,7 @@ from rigfarm.model.storage import cache_folder, usable_cores, write_atomically
 from rigfarm.model.table import TABLE, Table
 from rigfarm.model.task import Task
 from rigfarm.model.transforms import Pose, apply, invert, look_at, matrices, rotation_about, transform
+from rigfarm.model.validation import validate
 
 __all__ = [
     "CONTACT",

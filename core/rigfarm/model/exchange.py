@@ -34,8 +34,9 @@ from rigfarm.model.conversation import (
     fault_of,
 )
 from rigfarm.model.data import Data
-from rigfarm.model.reading import read_text, validate, without_repeats
+from rigfarm.model.reading import read_text, without_repeats
 from rigfarm.model.storage import write_atomically
+from rigfarm.model.validation import validate
 
 MAX_ANSWER_BYTES, MAX_REQUEST_BYTES = 1 << 20, 64 << 20
 MAX_ANSWER_DEPTH = 32

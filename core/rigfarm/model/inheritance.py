@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from rigfarm.errors import InputError, suggest
-from rigfarm.model.reading import read_yaml, validate
+from rigfarm.model.reading import read_yaml
 from rigfarm.model.rig_file import RigFile
+from rigfarm.model.validation import validate
 
 MAX_ANCESTORS = 16
 

@@ -16,7 +16,8 @@ from rigfarm.model.assets import Asset, pack, unpack
 from rigfarm.model.data import Array, Data
 from rigfarm.model.display import signals
 from rigfarm.model.episode import EpisodeModel
-from rigfarm.model.reading import fault_in, read_bytes
+from rigfarm.model.reading import read_bytes
+from rigfarm.model.validation import fault_in
 
 
 @dataclass(frozen=True, kw_only=True)
