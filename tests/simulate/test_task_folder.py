@@ -53,6 +53,12 @@ def test_a_mistake_is_named_with_its_file(folder, file, old, new, message):
     assert file in str(caught.value)
 
 
+def test_a_part_that_a_support_lacks_is_named_in_whole_sentences(folder):
+    (folder / "goal.yaml").write_text("version: 1\nall: [{type: on, object: block, support: bowl, part: well}]")
+    with pytest.raises(InputError, match=r'all.0.part: "bowl" has no part "well". There are none to choose from\.$'):
+        load_task(folder)
+
+
 def test_a_missing_file_is_named(folder):
     (folder / "goal.yaml").unlink()
     with pytest.raises(InputError, match=r"goal\.yaml"):

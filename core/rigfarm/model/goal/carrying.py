@@ -6,9 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveFloat
 
-from rigfarm.errors import suggest
 from rigfarm.model.data import Floats, Name
-from rigfarm.model.goal.predicate import Predicate
+from rigfarm.model.goal.predicate import Predicate, missing_part
 from rigfarm.model.item import Item
 from rigfarm.model.meshing import vertices_of
 from rigfarm.model.transforms import apply, invert
@@ -77,8 +76,8 @@ class On(Predicate):
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""
         support = items[self.support]
-        if self.part and self.part not in support.parts:
-            return f'part: "{self.support}" has no part "{self.part}". {suggest(self.part, support.parts)}'
+        if missing := missing_part(support, self.part):
+            return missing
         if np.linalg.matrix_rank(np.diff(self.face(support)[:, :2], axis=0)) < 2:
             return f'part: the {self.part} of "{self.support}" is not a level face'
         return None

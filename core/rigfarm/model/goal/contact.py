@@ -5,9 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from rigfarm.errors import suggest
 from rigfarm.model.data import Data, Name
-from rigfarm.model.goal.predicate import Predicate
+from rigfarm.model.goal.predicate import Predicate, missing_part
 from rigfarm.model.item import Item
 from rigfarm.model.table import TABLE
 
@@ -17,12 +16,6 @@ ROBOT = "robot"
 
 def _objects(*names: str | None) -> tuple[str, ...]:
     return tuple(name for name in names if name is not None and name not in (ROBOT, TABLE))
-
-
-def _no_part(item: Item, part: str | None, field: str = "part") -> str | None:
-    if part is None or part in item.parts:
-        return None
-    return f'{field}: "{item.name}" has no part "{part}". {suggest(part, item.parts)}'.rstrip(".")
 
 
 class Struck(Predicate):
@@ -50,7 +43,9 @@ class Struck(Predicate):
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""
         return (
-            "by: an object cannot strike itself" if self.by == self.object else _no_part(items[self.object], self.part)
+            "by: an object cannot strike itself"
+            if self.by == self.object
+            else missing_part(items[self.object], self.part)
         )
 
 
@@ -77,7 +72,9 @@ class Touched(Predicate):
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold, or never fail."""
         return (
-            "by: an object cannot touch itself" if self.by == self.object else _no_part(items[self.object], self.part)
+            "by: an object cannot touch itself"
+            if self.by == self.object
+            else missing_part(items[self.object], self.part)
         )
 
 
@@ -123,7 +120,7 @@ class InOrder(Predicate):
         """Why it could never hold."""
         for index, each in enumerate(self.events):
             item, field = items[each.object or self.object], f"events.{index}.part"
-            if missing := _no_part(item, each.part, field):
+            if missing := missing_part(item, each.part, field):
                 return missing
             if each.moves and each.part and not item.joint_of(each.part):
                 return f'{field}: the {each.part} of "{item.name}" does not move'

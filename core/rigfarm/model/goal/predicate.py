@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import model_validator
 
+from rigfarm.errors import suggest
 from rigfarm.model.data import Data, Name
 from rigfarm.model.item import Item
 
@@ -42,3 +43,10 @@ class Between(Predicate):
     def bounds(self) -> tuple[float, float]:
         """The lowest and the highest."""
         return -math.inf if self.at_least is None else self.at_least, math.inf if self.at_most is None else self.at_most
+
+
+def missing_part(item: Item, part: str | None, field: str = "part") -> str | None:
+    """The objection to naming a part that an object does not have."""
+    if part is None or part in item.parts:
+        return None
+    return f'{field}: "{item.name}" has no part "{part}". {suggest(part, item.parts)}'.rstrip(".")

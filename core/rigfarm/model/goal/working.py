@@ -5,16 +5,9 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from rigfarm.errors import suggest
 from rigfarm.model.data import Name
-from rigfarm.model.goal.predicate import Between, Predicate
+from rigfarm.model.goal.predicate import Between, Predicate, missing_part
 from rigfarm.model.item import Item
-
-
-def _no_part(item: Item, part: str | None) -> str | None:
-    if part is None or part in item.parts:
-        return None
-    return f'part: "{item.name}" has no part "{part}". {suggest(part, item.parts)}'.rstrip(".")
 
 
 class Position(Between):
@@ -24,7 +17,7 @@ class Position(Between):
 
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""
-        if missing := _no_part(items[self.object], self.part):
+        if missing := missing_part(items[self.object], self.part):
             return missing
         if not (joint := items[self.object].joint_of(self.part)):
             return f'part: the {self.part} of "{self.object}" does not move'
@@ -55,7 +48,7 @@ class StillHeld(Predicate):
 
     def objection(self, items: Mapping[str, Item]) -> str | None:
         """Why it could never hold."""
-        return _no_part(items[self.object], self.part)
+        return missing_part(items[self.object], self.part)
 
 
 class Over(Predicate):
@@ -84,4 +77,4 @@ class Over(Predicate):
             return f"whenever.{objection}"
         if self.target == self.object:
             return "target: nothing is over itself"
-        return _no_part(items[self.object], self.part)
+        return missing_part(items[self.object], self.part)
