@@ -26,7 +26,7 @@ class Camera(Data):
     height: Side
     K: Mat3
     distortion: tuple[float, ...] = ()
-    """OpenCV's coefficients (k1, k2, p1, p2, k3); empty for none."""
+    """OpenCV's coefficients (k1, k2, p1, p2, then k3, then k4, k5, k6); empty for none."""
     parent: str = WORLD
     """`WORLD`, or the link that carries it."""
     parent_from_camera: Mat4

@@ -20,10 +20,13 @@ class Provenance(Data):
     """Of an assumed quantity: for each of its units, how far below and above its value the truth may be."""
 
 
+UNSTATED = Provenance(label="assumed", note="No origin was given.")
+
+
 def completed(given: Mapping[str, Provenance], needed: Iterable[str], fields: Iterable[str]) -> dict[str, Provenance]:
     """Provenance by field, in which what is needed and was not given is assumed."""
     valid = [name for name in fields if name != "provenance"]
     for name in given:
         if name not in valid:
             raise ValueError(f'no field "{name}". {suggest(name, valid)}')
-    return dict.fromkeys(needed, Provenance(label="assumed", note="No origin was given.")) | dict(given)
+    return dict.fromkeys(needed, UNSTATED) | dict(given)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from rigfarm.model.data import Data
-from rigfarm.model.provenance import Provenance
+from rigfarm.model.provenance import UNSTATED, Provenance
 
 
 class SceneLamp(Data):
@@ -18,4 +18,4 @@ class SceneLamp(Data):
     """Its angular radius."""
     share: Annotated[float, Field(ge=0, le=0.9)]
     """Of the table's light: what a full shadow takes away."""
-    provenance: Provenance = Provenance(label="assumed", note="No origin was given.")
+    provenance: Provenance = UNSTATED

@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 from rigfarm.errors import suggest
 from rigfarm.model.data import Data, Name, Vec3
 from rigfarm.model.human import HAND_JOINTS, Side
-from rigfarm.model.provenance import Provenance
+from rigfarm.model.provenance import UNSTATED, Provenance
 from rigfarm.model.transforms import Pose
 
 Relation = Literal["inside", "on", "beside", "at"]
@@ -82,7 +82,7 @@ class Subgoal(Data):
     """At `grasp_frame`, in the object's frame, and moved onto the object by as much as the tracker missed it."""
     path: tuple[Vec3, ...] = ()
     """The middle of the object's underside in the world, for each frame from the grasp to the release."""
-    provenance: Provenance = Provenance(label="assumed", note="No origin was given.")
+    provenance: Provenance = UNSTATED
 
 
 class Semantics(Data):

@@ -69,10 +69,14 @@ def find_site(rig: Rig, task: Task) -> Site:
     return _found[key]
 
 
+def amid_bases(rig: Rig) -> Floats:
+    """The mean x and y of the places where a rig's robots stand."""
+    return np.mean([link.pose.xyz[:2] for link in rig.links if link.parent == WORLD], axis=0)
+
+
 def facing(rig: Rig, centre: Floats) -> Workspace:
     """The rig's workspace at another place, turned so as to face the robot as before."""
-    middle = np.mean([link.pose.xyz[:2] for link in rig.links if link.parent == WORLD], axis=0)
-    before, after = (complex(*np.subtract(each, middle)) for each in (rig.workspace.centre, centre))
+    before, after = (complex(*np.subtract(each, amid_bases(rig))) for each in (rig.workspace.centre, centre))
     swing = float(np.angle(after * before.conjugate()))
     return Workspace(centre=centre.round(4).tolist(), yaw=round(rig.workspace.yaw + swing, 4))
 

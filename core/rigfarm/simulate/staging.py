@@ -8,7 +8,7 @@ from rigfarm.errors import InputError
 from rigfarm.model import WORLD, Camera, Floats, Rig, Scene, Table, Task, apply, invert, joints_of, look_at
 from rigfarm.model.assembly import DEFAULT_FOCAL_PER_WIDTH
 from rigfarm.model.axes import Viewpoint
-from rigfarm.simulate.site import Site
+from rigfarm.simulate.site import Site, amid_bases
 
 CLAMP, RISER = 0.05, 0.5
 """Metres past the table's edge and above its top within which a robot's base is taken to be mounted on it."""
@@ -61,7 +61,7 @@ def watched(rig: Rig, site: Site, view: Viewpoint, bearing: float) -> Rig:
     if view.name in rig.cameras:
         raise InputError(f'task.yaml: axes.camera.name: there is a camera "{view.name}" already. Choose another name.')
     target = np.array([*site.centre, rig.table.height + AIM_HEIGHT])
-    turn = math.atan2(*np.subtract(site.centre, _middle(rig))[::-1]) + bearing
+    turn = math.atan2(*np.subtract(site.centre, amid_bases(rig))[::-1]) + bearing
     away = np.array([math.cos(turn), math.sin(turn), math.tan(view.elevation)]) * math.cos(view.elevation)
     focal = DEFAULT_FOCAL_PER_WIDTH * view.width
     camera = Camera(
@@ -71,7 +71,3 @@ def watched(rig: Rig, site: Site, view: Viewpoint, bearing: float) -> Rig:
         parent_from_camera=look_at(target + view.distance * away, target).tolist(),
     )
     return rig.but(cameras={**rig.cameras, view.name: camera})
-
-
-def _middle(rig: Rig) -> list[float]:
-    return list(np.mean([link.pose.xyz[:2] for link in rig.links if link.parent == WORLD], axis=0))

@@ -3,6 +3,7 @@
 from rigfarm.errors import InputError
 from rigfarm.model import Item, Task
 from rigfarm.model.axes import changed
+from rigfarm.model.fittings import DOCK
 from rigfarm.simulate.footprints import built
 
 
@@ -22,7 +23,7 @@ def check_kinds(task: Task) -> None:
             path = f"{task.name}/task.yaml: " + (
                 f"axes.objects.{name}.kind.choices.{label}" if label else f"objects.{name}"
             )
-            if "dock" not in item.parts and any(spec.docked == name for spec in task.objects.values()):
+            if DOCK not in item.parts and any(spec.docked == name for spec in task.objects.values()):
                 raise InputError(f"{path}: an object is `docked` in it, and a {item.kind} has no dock.")
             for predicate in task.goal.all if label else ():
                 if name in predicate.objects() and (objection := predicate.objection(usual | {name: item})):

@@ -8,7 +8,7 @@ import numpy as np
 from rigfarm.model.data import Floats
 from rigfarm.model.item import Item
 from rigfarm.model.links import Link
-from rigfarm.model.objects.sculpting import blend, directions, mottle, painted, skin, solid_inertia
+from rigfarm.model.objects.sculpting import blend, directions, filled_inertia, mottle, painted, skin
 from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec, Share
 from rigfarm.model.shapes import Collider, Hull, Material, Surface, Visual
 
@@ -76,7 +76,7 @@ class Bread(ObjectSpec):
         hulls = (Hull(points=points.reshape(-1, 3).round(6).tolist()) for points in self._hulls())
         link = Link(
             name=name,
-            inertia=solid_inertia(mesh, self.mass),
+            inertia=filled_inertia(mesh, self.mass),
             visuals=(Visual(geometry=Surface(mesh=mesh), material=material),),
             colliders=tuple(Collider(geometry=each, friction=self.friction, softness=self.softness) for each in hulls),
         )

@@ -7,11 +7,12 @@ import numpy as np
 
 from rigfarm.model.assets import Mesh
 from rigfarm.model.data import Floats, Vec2, Vec3
+from rigfarm.model.fittings import DOCK
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import hull_mesh, lathe, vertices_of
 from rigfarm.model.objects.spec import Color, Length, Mass, point_inertia, shell_inertia
-from rigfarm.model.objects.turning import GRAIN, Bounded, arc, printed, prism, sawn, solid, staves, turned, wood
+from rigfarm.model.objects.turning import GRAIN, Bounded, arc, printed, prism, sawn, solid, staves, turned, varnished
 from rigfarm.model.shapes import Box, Collider, Cylinder, Material, Surface, Visual
 from rigfarm.model.transforms import Pose
 
@@ -32,7 +33,7 @@ def _board(size: Vec3, centre: Vec3, color: Vec3, friction: float) -> tuple[Visu
     grained = Mesh(mesh.vertices, mesh.faces, uv=np.column_stack([across + thin, along / 2]) / GRAIN)
     pose = Pose(xyz=centre)
     return (
-        Visual(geometry=Surface(mesh=grained), pose=pose, material=wood(color)),
+        Visual(geometry=Surface(mesh=grained), pose=pose, material=varnished(color)),
         Collider(geometry=Box(size=size), pose=pose, friction=friction),
     )
 
@@ -42,7 +43,7 @@ def _points(points: Floats) -> tuple[Vec3, ...]:
 
 
 def _seat(name: str, height: float) -> dict[str, Frame]:
-    return {"dock": Frame(link=name, pose=Pose(xyz=(0, 0, height - PLUG)))}
+    return {DOCK: Frame(link=name, pose=Pose(xyz=(0, 0, height - PLUG)))}
 
 
 class OpenBox(Bounded):
@@ -116,7 +117,7 @@ class Lid(Bounded):
         visuals, colliders = zip(*(self._square() if self.fits == "box" else self._round()), strict=True)
         head = arc((KNOB_RADIUS - 0.005, top + KNOB_HEIGHT - 0.005), 0.005, 0, 90)
         knob = [(KNOB_RADIUS, top), (0.0095, top + 0.002), (0.0095, top + 0.004), (KNOB_RADIUS, top + 0.007), *head]
-        dark = wood((0.55 * self.color[0], 0.45 * self.color[1], 0.4 * self.color[2]))
+        dark = varnished((0.55 * self.color[0], 0.45 * self.color[1], 0.4 * self.color[2]))
         grip = Collider(
             geometry=Cylinder(radius=KNOB_RADIUS, length=KNOB_HEIGHT),
             pose=Pose(xyz=(0, 0, top + KNOB_HEIGHT / 2)),

@@ -9,7 +9,7 @@ from rigfarm.model.item import Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import lathe
 from rigfarm.model.objects.spec import Color, Length, Mass, point_inertia, shell_inertia
-from rigfarm.model.objects.turning import CHROME, Bounded, arc, prism, solid, staves, turned, wood
+from rigfarm.model.objects.turning import CHROME, Bounded, arc, prism, solid, staves, turned, varnished
 from rigfarm.model.shapes import Capsule, Collider, Cylinder, Material, Sphere, Visual
 from rigfarm.model.transforms import Pose, apply
 
@@ -110,7 +110,7 @@ class Drumstick(Bounded):
         link = Link(
             name=name,
             inertia=point_inertia(apply(along, rings), np.tile(radii**2, 12), self.mass),
-            visuals=(turned(profile, wood(self.color), lying, sides=20),),
+            visuals=(turned(profile, varnished(self.color), lying, sides=20),),
             colliders=(
                 solid(apply(along, hull).round(7), self.friction),
                 Collider(geometry=Sphere(radius=bead), pose=at(end - bead), friction=self.friction),

@@ -8,7 +8,7 @@ import numpy as np
 from rigfarm.model.data import Floats, Vec3
 from rigfarm.model.item import Item
 from rigfarm.model.links import Link
-from rigfarm.model.objects.sculpting import blend, directions, mottle, painted, skin, solid_inertia
+from rigfarm.model.objects.sculpting import blend, directions, filled_inertia, mottle, painted, skin
 from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec
 from rigfarm.model.shapes import Collider, Cylinder, Hull, Material, Surface, Visual
 from rigfarm.model.transforms import Pose
@@ -49,7 +49,7 @@ class Fruit(ObjectSpec):
             visuals.append(stalk.but(pose=stalk.pose.but(xyz=np.subtract(stalk.pose.xyz, (0, 0, floor)).tolist())))
         link = Link(
             name=name,
-            inertia=solid_inertia(mesh, self.mass),
+            inertia=filled_inertia(mesh, self.mass),
             visuals=tuple(visuals),
             colliders=(Collider(geometry=Hull(points=coarse.round(6).tolist()), friction=self.friction),),
         )

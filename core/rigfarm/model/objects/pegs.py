@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from rigfarm.model.fittings import DOCK
 from rigfarm.model.item import Cavity, Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import lathe
 from rigfarm.model.objects.spec import Color, Length, Mass, shell_inertia
-from rigfarm.model.objects.turning import Bounded, prism, sawn, solid, staves, turned, wood
+from rigfarm.model.objects.turning import Bounded, prism, sawn, solid, staves, turned, varnished
 from rigfarm.model.transforms import Pose
 
 CHAMFER = 0.0015
@@ -34,7 +35,7 @@ class Peg(Bounded):
         link = Link(
             name=name,
             inertia=shell_inertia(lathe(profile), self.mass),
-            visuals=(turned(profile, wood(self.color), sides=28),),
+            visuals=(turned(profile, varnished(self.color), sides=28),),
             colliders=(solid(prism(side, SIDES), self.friction),),
         )
         return Item(name=name, kind=self.kind, links=(link,))
@@ -71,6 +72,6 @@ class Socket(Bounded):
         cavity = Cavity(link=name, points=prism([(bore, floor), (bore, top)], SIDES).reshape(-1, 3).tolist())
         parts = {
             "hole": Frame(link=name, pose=Pose(xyz=(0, 0, top))),
-            "dock": Frame(link=name, pose=Pose(xyz=(0, 0, floor))),
+            DOCK: Frame(link=name, pose=Pose(xyz=(0, 0, floor))),
         }
         return Item(name=name, kind=self.kind, links=(link,), cavity=cavity, parts=parts)

@@ -10,7 +10,7 @@ from rigfarm.model.display import Display
 from rigfarm.model.item import Item
 from rigfarm.model.links import Frame, Link
 from rigfarm.model.meshing import hull_mesh
-from rigfarm.model.objects.sculpting import solid_inertia
+from rigfarm.model.objects.sculpting import filled_inertia
 from rigfarm.model.objects.spec import Color, Length, Mass, ObjectSpec
 from rigfarm.model.shapes import Box, Collider, Cylinder, Hull, Material, Surface, Visual
 from rigfarm.model.transforms import Pose, transform
@@ -59,7 +59,7 @@ class Scale(ObjectSpec):
         button, grey = Cylinder(radius=0.055 * self.width, length=0.002), Material(color=(0.42, 0.44, 0.47))
         body = Link(
             name=name,
-            inertia=solid_inertia(shell, (1 - PLATFORM_SHARE) * self.mass),
+            inertia=filled_inertia(shell, (1 - PLATFORM_SHARE) * self.mass),
             visuals=(
                 Visual(geometry=Surface(mesh=shell), material=Material(color=self.color, roughness=0.35)),
                 Visual(geometry=Box(size=(*np.add(screen, 0.007), 0.001)), pose=on_console(0, 0), material=BEZEL),
@@ -77,7 +77,7 @@ class Scale(ObjectSpec):
             name=pan,
             parent=name,
             pose=Pose(xyz=(CONSOLE / 2, 0, BODY + GAP + PLATFORM)),
-            inertia=solid_inertia(top, PLATFORM_SHARE * self.mass),
+            inertia=filled_inertia(top, PLATFORM_SHARE * self.mass),
             visuals=(Visual(geometry=Surface(mesh=top), material=STEEL),),
             colliders=(Collider(geometry=Hull(points=slab(3).tolist()), friction=self.friction),),
         )

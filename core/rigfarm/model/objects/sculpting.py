@@ -58,7 +58,7 @@ def blend(under: ArrayLike, over: ArrayLike, share: Floats) -> Floats:
     return np.asarray(under) * (1 - share) + np.asarray(over) * share
 
 
-def solid_inertia(mesh: Mesh, mass: float) -> Inertia:
+def filled_inertia(mesh: Mesh, mass: float) -> Inertia:
     """Of a mass that fills a closed mesh evenly."""
     corners = mesh.vertices[mesh.faces].astype(float)
     apex = corners.mean(axis=(0, 1))

@@ -44,7 +44,7 @@ def sawn(profile: Sequence[Vec2], color: Vec3) -> Visual:
     mesh = lathe(profile, 40)
     x, y, z = mesh.vertices.T
     grained = Mesh(mesh.vertices, mesh.faces, mesh.normals, np.column_stack([y + z, x / 2]) / GRAIN)
-    return Visual(geometry=Surface(mesh=grained), material=wood(color))
+    return Visual(geometry=Surface(mesh=grained), material=varnished(color))
 
 
 def arc(centre: Vec2, radius: float, start: float, stop: float, points: int = 5) -> list[Vec2]:
@@ -72,11 +72,11 @@ def staves(section: Sequence[Vec2], sides: int, friction: float) -> list[Collide
     return [solid(corners[[side - 1, side]], friction) for side in range(sides)]
 
 
-def wood(color: Vec3, roughness: float = 0.45) -> Material:
+def varnished(color: Vec3) -> Material:
     """Varnished wood, whose grain runs down the texture."""
     noise = gaussian_filter(np.random.default_rng(0).normal(size=(96, 96)), (14, 0.7), mode="wrap")
     shade = 0.94 + 0.04 * noise / noise.std()
-    return printed(shade[..., None] * color, roughness)
+    return printed(shade[..., None] * color, roughness=0.45)
 
 
 def printed(colors: Floats, roughness: float) -> Material:
