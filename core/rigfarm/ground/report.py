@@ -26,9 +26,9 @@ def write_report(
     """Describe a calibration whose overlays are in `folder` already."""
 
     def stored(file: str) -> Array:
-        picture = cv2.imdecode(np.frombuffer((folder / file).read_bytes(), np.uint8), cv2.IMREAD_COLOR_RGB)
+        picture = cv2.imdecode(np.frombuffer((folder / file).read_bytes(), np.uint8), cv2.IMREAD_COLOR)
         assert picture is not None
-        return picture
+        return cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
 
     write_page(
         folder,
