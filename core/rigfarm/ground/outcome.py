@@ -28,7 +28,7 @@ class CameraOutcome(Data):
     """How one camera of the recording fared."""
 
     verdict: Literal["good", "poor", "assumed", "left out"]
-    """`good` and `poor` were fitted; `assumed` is the rig's own camera; one that is `left out` is not in the scene."""
+    """`assumed` is a wrist camera whose pose the recording leaves open; one that is `left out` is not in the scene."""
     iou: float | None = None
     """The mean of `iou_by_frame`, bad stills included."""
     iou_by_frame: Mapping[str, float] = {}
