@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -6,7 +8,7 @@ from episodes import task_named
 from rigfarm.errors import InputError
 from rigfarm.model import Behaviour, Image, Scene, SceneCamera, SceneObject, SceneTable, look_at
 from rigfarm.model.likeness import LIBRARY, color_word, extent_of, resized
-from rigfarm.simulate import resolve, resolved
+from rigfarm.simulate import load_task, resolve, resolved
 from rigfarm.simulate.binding import bound
 
 BRICK = SceneObject(name="blue_block", position=(0.3, 0.12, 0), yaw=2.9, size=(0.05, 0.03, 0.02), color=(0.1, 0.3, 0.8))
@@ -73,6 +75,13 @@ def test_a_wrong_binding_is_named(task, scene, bindings, message):
 def test_library_objects_take_a_size(kind):
     size = extent_of(LIBRARY[kind]()) * 1.25
     assert extent_of(resized(LIBRARY[kind](), size)) == pytest.approx(size, abs=0.002)
+
+
+def test_an_object_that_a_tool_builds_takes_the_real_size_and_keeps_its_name(caplog):
+    task = load_task(Path(__file__).parents[1] / "stored" / "v1" / "press").but(instruction="Press it by the post.")
+    task = bound(task, SCENE, {"post": "blue_block"})
+    assert extent_of(task.objects["post"]).max() == pytest.approx(max(BRICK.size), abs=0.001)
+    assert '"post" stays a post' in caplog.text and task.instruction == "Press it by the post."
 
 
 def test_colours_have_their_everyday_names():

@@ -33,6 +33,12 @@ def color_word(color: Vec3) -> str:
     return "brown" if word == "orange" and (value < 0.55 or saturation < 0.55) else word
 
 
+def kind_of(spec: ObjectSpec) -> str:
+    """As a task file names it: for an object that a tool builds, that is the tool."""
+    fields = dict(spec)
+    return str(fields.get("tool", fields["kind"]))
+
+
 def extent_of(spec: ObjectSpec) -> Floats:
     """The edges of the box round an object."""
     return np.ptp(spec.build("object").corners, axis=0)
@@ -46,18 +52,22 @@ def resized(spec: ObjectSpec, size: Vec3) -> ObjectSpec:
     before = extent = extent_of(spec)
     # Rims, caps and knobs do not grow with the rest, so one step falls short.
     for _ in range(3):
-        spec = spec.but(**_stretched(dict(spec), np.where(extent > 0, size / np.maximum(extent, 1e-9), 1)))
+        spec = spec.but(**_stretched(dict(spec), extent, size))
         extent = extent_of(spec)
     growth = float(np.prod(extent[before > 0] / before[before > 0]))
     hollow = spec.build("object").cavity is not None
     return spec.but(mass=round(max(dict(spec)["mass"] * growth ** (2 / 3 if hollow else 1), 0.001), 4))
 
 
-def _stretched(fields: dict[str, Any], factors: Floats) -> dict[str, Any]:
+def _stretched(fields: dict[str, Any], extent: Floats, size: Vec3) -> dict[str, Any]:
+    factors = np.where(extent > 0, size / np.maximum(extent, 1e-9), 1)
     by_field: dict[str, Any] = dict.fromkeys(ACROSS, np.sqrt(factors[0] * factors[1]))
     by_field |= dict.fromkeys(UPWARDS, factors[2])
     if "length" in fields:
         by_field = {"length": factors.max() if "radius" not in fields else factors[0]}
     if isinstance(fields.get("size"), tuple):
         by_field["size"] = factors[: len(fields["size"])]
+    elif fields.get("size"):
+        # A mesh or a tool's object keeps its proportions, and this is its longest edge.
+        by_field["size"] = max(size) / extent.max()
     return {key: np.multiply(fields[key], by_field[key]).round(4).tolist() for key in by_field if key in fields}

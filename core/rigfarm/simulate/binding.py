@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from rigfarm.errors import InputError, suggest
 from rigfarm.model import Item, Scene, SceneObject, Task
 from rigfarm.model.axes import PLACEMENT, Axes, Distractors, Numbers, ObjectAxes, alike
-from rigfarm.model.likeness import LIBRARY, extent_of, resized
+from rigfarm.model.likeness import LIBRARY, extent_of, kind_of, resized
 from rigfarm.model.objects import ObjectSpec
 from rigfarm.model.task import Place
 from rigfarm.simulate.footprints import built
@@ -73,14 +73,14 @@ def _look_up(task: Task, scene: Scene | None, bindings: Mapping[str, str]) -> di
 def _like(task: Task, name: str, thing: SceneObject) -> ObjectSpec:
     """Of the real object's kind, unless that lacks something that the task's object is there for."""
     written = task.objects[name]
-    own = next((each for each in task.axes.of(name).kinds(written).values() if _kind(each) == thing.kind), None)
+    own = next((each for each in task.axes.of(name).kinds(written).values() if kind_of(each) == thing.kind), None)
     spec = own or LIBRARY[thing.kind](**{field: getattr(written, field) for field in PLACEMENT})
     if not own and (lacking := _features(built(written, name)) - _features(built(spec, name))):
         message = 'The scene takes "%s" for a %s, which has no %s. So "%s" stays a %s, and takes its size and colour.'
-        log.warning(message, thing.name, thing.kind, min(lacking), name, _kind(written))
+        log.warning(message, thing.name, thing.kind, min(lacking), name, kind_of(written))
         spec = written
     looks: dict[str, Any] = {"color": thing.color}
-    if _kind(spec) == "button":
+    if kind_of(spec) == "button":
         looks |= {"case": "round" if thing.yaw is None else "box", "case_color": thing.base_color or thing.color}
     length, width, height = thing.size
     try:
@@ -89,13 +89,9 @@ def _like(task: Task, name: str, thing: SceneObject) -> ObjectSpec:
         size = " x ".join(f"{1000 * side:.0f}" for side in thing.size)
         reason = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise InputError(
-            f"--bind {name}={thing.name}: a {_kind(spec)} cannot be {size} mm: {reason}. "
+            f"--bind {name}={thing.name}: a {kind_of(spec)} cannot be {size} mm: {reason}. "
             "Bind another object, or correct its `kind` or `size` in scene.json."
         ) from None
-
-
-def _kind(spec: ObjectSpec) -> str:
-    return str(dict(spec)["kind"])
 
 
 def _features(item: Item) -> set[str]:
@@ -127,12 +123,12 @@ def _check_goal(task: Task, specs: Mapping[str, ObjectSpec], bindings: Mapping[s
 
 def _axes(task: Task, specs: Mapping[str, ObjectSpec], real: Mapping[str, SceneObject]) -> Axes:
     """Without what the real objects settle, and with what they leave open."""
-    axes, kinds = task.axes, Counter(_kind(specs[name]) for name in real)
+    axes, kinds = task.axes, Counter(kind_of(specs[name]) for name in real)
     objects = dict(axes.objects)
     for name, thing in real.items():
         numbers = _unseen(axes.of(name), task.objects[name], specs[name])
         # Two of a kind may have to fit each other, as cups that nest do.
-        if kinds[_kind(specs[name])] == 1:
+        if kinds[kind_of(specs[name])] == 1:
             numbers |= _size_axis(thing)
         objects[name] = ObjectAxes(**{key: axis for key, axis in numbers.items() if _suits(key, axis, specs[name])})
     settled = bool(real) and all(name in real or spec.holder for name, spec in specs.items())

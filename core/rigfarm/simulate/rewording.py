@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rigfarm.errors import InputError
 from rigfarm.model import Task
 from rigfarm.model.axes import Wording
-from rigfarm.model.likeness import COLOR_WORDS, color_word
+from rigfarm.model.likeness import COLOR_WORDS, color_word, kind_of
 from rigfarm.model.objects import ObjectSpec
 
 log = logging.getLogger(__name__)
@@ -23,8 +23,7 @@ class _Words(NamedTuple):
 
     @classmethod
     def of(cls, spec: ObjectSpec) -> "_Words":
-        fields = dict(spec)
-        return cls(color_word(fields["color"]), fields["kind"].replace("_", " "))
+        return cls(color_word(dict(spec)["color"]), kind_of(spec).replace("_", " "))
 
 
 def reworded(task: Task, specs: Mapping[str, ObjectSpec], changed: Sequence[str]) -> tuple[str, Wording | None]:
