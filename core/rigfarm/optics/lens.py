@@ -18,9 +18,9 @@ def _undistorted(K: Mat3, distortion: tuple[float, ...], width: int, height: int
     pixels = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1).astype(np.float32)
     criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01)
     matrix = np.array(K)
-    places = cv2.undistortPoints(
-        pixels.reshape(-1, 1, 2), matrix, np.array(distortion), R=None, P=matrix, criteria=criteria
-    )
+    # OpenCV 5 merged the two functions.
+    undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
+    places = undistort(pixels.reshape(-1, 1, 2), matrix, np.array(distortion), R=None, P=matrix, criteria=criteria)
     size = np.array([width, height])
     return np.nan_to_num(places.reshape(height, width, 2)).clip(-MARGIN * size, (1 + MARGIN) * size).astype(np.float32)
 
