@@ -10,11 +10,11 @@ HORIZON, EXECUTED = 40, 15
 """Actions that are predicted at each look, and how many of them are sent before the next."""
 MARGIN = 2
 """Pixels that are cut from each side, which leaves room to shift an image in training."""
-PATCH, KEYPOINTS, WIDTH = 4, 32, 512
+PATCH, KEYPOINTS, WIDTH = 4, 16, 384
 
 
-def _convolution(before: int, after: int, size: int, stride: int) -> nn.Module:
-    convolution = nn.Conv2d(before, after, size, stride, padding=(size - 1) // 2, bias=False)
+def _convolution(before: int, after: int, stride: int) -> nn.Module:
+    convolution = nn.Conv2d(before, after, 3, stride, padding=1, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
 
 
@@ -25,10 +25,11 @@ class Policy(nn.Module):
         super().__init__()
         self.cameras, self.channels = cameras, channels
         self.encoder = nn.Sequential(
-            _convolution(3 * PATCH**2, 32, 1, 1),
-            _convolution(32, 64, 3, 2),
-            _convolution(64, 64, 3, 1),
-            nn.Conv2d(64, KEYPOINTS, 1),
+            nn.Conv2d(3 * PATCH**2, 16, 1),
+            nn.ReLU(inplace=True),
+            _convolution(16, 32, stride=2),
+            _convolution(32, 32, stride=1),
+            nn.Conv2d(32, KEYPOINTS, 1),
         ).to(memory_format=torch.channels_last)
         self.head = nn.Sequential(
             nn.Linear(3 * KEYPOINTS * len(cameras) + channels, WIDTH),
