@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from rigfarm import api
-from rigfarm.author.certify.certificate import read_certificate
+from rigfarm.author.certify.certificate import hashes_of, read_certificate
 from rigfarm.farm.cost.setup import Setup
+from rigfarm.farm.manifest import Manifest
 from rigfarm.farm.origin import job_in
 from rigfarm.farm.store import Farm
 from rigfarm.simulate import load_task
@@ -34,6 +35,13 @@ def test_a_farm_is_verified_exported_and_priced(stored):
     cost = api.cost(farm, save=True)
     assert cost.prices["worker_hour"] == 0.05 and [each.name for each in cost.once] == ["calibration", "authoring"]
     assert "button&#39;s cap" in (farm / "report.html").read_text()
+
+
+def test_stored_hashes_still_hold_so_that_a_farm_resumes_and_a_task_stays_certified(stored):
+    job = job_in(Farm.open(stored / "farm"))
+    assert Manifest.read(stored / "farm" / "farm.json").differences(Manifest.of(job)) == []
+    now, was = hashes_of(job.task, job.rig, job.scene, job.simulator), read_certificate(stored / "press").hashes
+    assert now.but(library=was.library) == was
 
 
 def test_a_rig_an_authored_task_and_a_tool_are_read(stored, registry, monkeypatch):

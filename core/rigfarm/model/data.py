@@ -1,6 +1,7 @@
 """The base of everything that is stored, and the array types that it speaks in."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -40,6 +41,10 @@ class Data(BaseModel):
         """A validated copy with some fields changed."""
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
 
-    def digest(self) -> str:
-        """A hash of the content, assets included."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+    def digest(self, fields: Iterable[str] | None = None) -> str:
+        """A hash of the content, or of some fields, assets included.
+
+        What is `None` is left out, so that stored hashes outlive a release that adds an optional field.
+        """
+        text = self.model_dump_json(include=None if fields is None else set(fields), exclude_none=True)
+        return hashlib.sha256(text.encode()).hexdigest()

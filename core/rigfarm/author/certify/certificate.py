@@ -44,7 +44,7 @@ class Certificate(Data):
 
 def contract_of(task: Task) -> tuple[str, str]:
     """The hashes of the objects and of the goal."""
-    return _hash(task.model_dump_json(include=set(TaskFile.model_fields))), task.goal.digest()
+    return task.digest(TaskFile.model_fields), task.goal.digest()
 
 
 def hashes_of(task: Task, rig: Rig, scene: Scene | None, simulator: str) -> Hashes:
@@ -53,7 +53,7 @@ def hashes_of(task: Task, rig: Rig, scene: Scene | None, simulator: str) -> Hash
     return Hashes(
         task=objects,
         goal=goal,
-        expert=_hash(task.model_dump_json(include={"expert", "skills"})),
+        expert=task.digest(("expert", "skills")),
         rig=physical(rig),
         scene=scene.digest() if scene else None,
         simulator=simulator,
@@ -94,8 +94,4 @@ def changes_since(folder: Path, task: Task, rig: Rig, scene: Scene | None, simul
 def _library() -> str:
     places = [Path(__file__).parents[2] / each for each in LIBRARY]
     files = sorted(file for place in places for file in ([place] if place.is_file() else place.rglob("*.py")))
-    return _hash("".join(file.read_text(encoding="utf-8") for file in files))
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256("".join(file.read_text(encoding="utf-8") for file in files).encode()).hexdigest()
