@@ -8,6 +8,7 @@ axes:
     block:
       mass: {range: [0.02, 0.04], reason: Pine and beech blocks look alike under their paint.}
       friction: {range: [0.5, 0.7], reason: Paint is slicker when it is new.}
+  aim: {range: [0.01, 0.03], reason: A policy that has never seen a miss cannot put its own right.}
   lift: {range: [0.06, 0.1], reason: Operators do not all carry at one height.}
   tempo: {range: [0.9, 1.1], reason: Progress should be read from the pictures and not from the clock.}
   start_pose: {range: [0, 0.08], reason: A real arm is never left quite at home.}

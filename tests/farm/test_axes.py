@@ -82,6 +82,18 @@ def test_the_built_in_axes_leave_the_layouts_as_they_were(piper_dual):
     assert [item.links[0].pose for item in with_axes.objects] == [item.links[0].pose for item in without.objects]
 
 
+def test_a_reach_misses_by_its_aim_and_ends_at_the_same_grasp(piper_dual):
+    def hand_at(aim):
+        task = task_named("place-block", "yield world.arms[1].pick(world['block'])")
+        rollout = run(task.but(axes={"aim": {"choices": [aim], **WHY}}), piper_dual).rollout
+        poses = rollout.poses("right/gripper_base")
+        return {each.name: poses[each.start] for each in reversed(rollout.phases)}
+
+    true, astray = (hand_at(aim) for aim in (0, 0.03))
+    assert 0.02 < np.linalg.norm((astray["approach"] - true["approach"])[:3]) < 0.05
+    assert astray["grasp"] == pytest.approx(true["grasp"], abs=0.002)
+
+
 def test_the_site_is_not_looked_for_again(task, drawn, piper_dual, monkeypatch):
     monkeypatch.delattr(site, "_Search")
     assert resolve(piper_dual, None, task, 1000).item("block")

@@ -19,7 +19,7 @@ MOST_VALUES = 8
 CHANCE = 0.0005
 """A value is called scarce if equal yields would leave it so short less often than this. A page has some 100 values."""
 _UNITS = {"table_height": "m", "lift": "m", "start_pose": "rad", "camera": "rad", "mass": "kg", "yaw": "rad"}
-_UNITS |= {"tempo": "factor", "size": "factor", "x": "m", "y": "m"}
+_UNITS |= {"tempo": "factor", "size": "factor", "aim": "m", "x": "m", "y": "m"}
 
 
 @dataclass(frozen=True)

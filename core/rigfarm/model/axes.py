@@ -27,6 +27,7 @@ _LEAST = 0.001
 _LIMITS = {
     "table_height": (-0.3, 0.3),
     "grasp": (0, 1),
+    "aim": (0, 0.05),
     "lift": (0.02, 0.4),
     "tempo": (0.25, 2),
     "start_pose": (0, 0.5),
@@ -149,6 +150,8 @@ class Axes(Data):
     """Metres above the rig's own."""
     grasp: Numbers | None = None
     """How far the planner may stray from its favourite grasp: 0 never, and 1 to any good one."""
+    aim: Numbers | None = None
+    """Metres by which a reach misses, and is then put right. A policy learns from that how to correct its own."""
     lift: Numbers | None = None
     """Metres by which things are lifted."""
     tempo: Numbers | None = None

@@ -19,8 +19,10 @@ class Manner(Data):
     """Metres by which things are lifted, where the arm can and nothing asks for more."""
     grasp: float = 0.0
     """How far from its favourite grasp it may stray: 0 never, and 1 to any good one."""
+    aim: float = 0.0
+    """Metres by which a reach misses the spot over its grasp, before it is put right."""
     seed: int = 0
-    """Of that choice."""
+    """Of that choice, and of the miss's direction."""
 
 
 class EpisodeModel(Data):

@@ -134,9 +134,10 @@ class _Drawing:
         manner = Manner()
         if axis := self._axes.lift:
             manner = manner.but(lift=self._number("lift", axis))
-        if axis := self._axes.grasp:
-            seed = int(self._stream("grasp/choice").integers(1 << 31))
-            manner = manner.but(grasp=self._number("grasp", axis), seed=seed)
+        for name in ("grasp", "aim"):
+            if axis := getattr(self._axes, name):
+                seed = int(self._stream("grasp/choice").integers(1 << 31))
+                manner = manner.but(**{name: self._number(name, axis)}, seed=seed)
         return manner
 
     def _object(self, name: str) -> Item:

@@ -12,7 +12,7 @@ from rigfarm.model import Floats, invert
 from rigfarm.motion.grasps import Grasp
 from rigfarm.motion.kinematics import pose_error
 from rigfarm.motion.paths import UP, NoPlan, line, reach, shifted
-from rigfarm.motion.retreats import drawing_back
+from rigfarm.motion.retreats import drawing_back, missing
 from rigfarm.motion.skills.moving import travel, with_fingers
 from rigfarm.motion.skills.placing import HOVER, check_target, is_hollow, landings
 from rigfarm.motion.spots import rim, spots
@@ -65,8 +65,10 @@ def pick(request: Pick, stage: Stage) -> Iterator[list[Leg]]:
             if (look_aheads := look_aheads + 1) > MOST_LOOK_AHEADS:
                 break
             continue
+        correction = missing(stage, name, way_out[-1], pose.grasp.approach)
         yield [
-            *travel(stage, name, way_out[-1], "reach"),
+            *travel(stage, name, way_out[-1] if correction is None else correction[-1], "reach"),
+            *([] if correction is None else [Leg("approach", correction[::-1], CAREFUL_SPEED)]),
             Leg("approach", way_out[::-1], CAREFUL_SPEED),
             Leg("grasp", np.array([pose.command, closed]), flows=False, touches=(thing,)),
             Leg("lift", lift, flows=False, held=held, grounded=True),
