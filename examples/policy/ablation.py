@@ -1,9 +1,8 @@
 """Train a policy on the same rollouts under two looks, and score each on unseen layouts under four conditions.
 
-    python examples/policy/ablation.py OUT [--episodes 300] [--steps 8000] [--layouts 50] [--looks plain random]
+    python examples/policy/ablation.py OUT [--episodes 300] [--steps 12000] [--layouts 50] [--looks plain random]
 
 Farms, policies and scores stay in OUT, so the same command goes on where it stopped.
-This example is untried: it has not been run from end to end, and its defaults are guesses.
 """
 
 import argparse
@@ -77,7 +76,7 @@ def main() -> None:
     parser.add_argument("--rig", default="piper-dual")
     parser.add_argument("--looks", nargs="+", default=["plain", "random"])
     parser.add_argument("--episodes", type=positive, default=300)
-    parser.add_argument("--steps", type=positive, default=8000)
+    parser.add_argument("--steps", type=positive, default=12000)
     parser.add_argument("--layouts", type=positive, default=50)
     parser.add_argument("--workers", type=positive)
     options = parser.parse_args()

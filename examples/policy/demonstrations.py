@@ -19,6 +19,7 @@ class Demonstrations:
     """Samples of what was seen, each with the actions that followed."""
 
     cameras: list[str]
+    channels: list[str]
     images: np.ndarray
     """Samples x cameras x height x width x 3 bytes."""
     states: np.ndarray
@@ -48,7 +49,8 @@ def read(root: Path, horizon: int) -> Demonstrations:
             images[at : at + len(own), column] = _frames(root, info, episode, key)
         ahead.append(np.minimum(own[:, None] + np.arange(horizon), episode["dataset_to_index"] - 1))
         at += len(own)
-    return Demonstrations(cameras, images, states[np.concatenate(rows)], actions[np.concatenate(ahead)], len(episodes))
+    states, chunks = states[np.concatenate(rows)], actions[np.concatenate(ahead)]
+    return Demonstrations(cameras, info["features"][STATE]["names"], images, states, chunks, len(episodes))
 
 
 def _info(root: Path) -> dict:
