@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 from episodes import causes, executed, run, task_named
+from rigfarm.expert import World
+from rigfarm.expert.snapshot import ArmState, ObjectState, Snapshot
+from rigfarm.model import Pose
 
 
 @pytest.mark.parametrize(
@@ -73,3 +76,17 @@ def test_motion_is_smooth_and_starts_at_once():
     assert np.abs(np.diff(joints, axis=0)).max() * rate < 2.9
     assert np.abs(np.diff(joints, 2, axis=0)).max() * rate**2 < 15
     assert np.abs(joints[5] - joints[0]).max() > 0.002
+
+
+@pytest.mark.parametrize(("bowl_y", "arm"), [(0.2, "right"), (0.34, "left")])
+def test_the_arm_by_the_first_thing_is_chosen_while_the_others_are_in_easy_reach(bowl_y, arm):
+    arms = {
+        name: ArmState(base=(0, y, 0), length=0.75, tool=Pose(), opening=0.1, holding=None)
+        for name, y in {"left": 0.3, "right": -0.3}.items()
+    }
+    objects = {
+        name: ObjectState(kind=name, pose=Pose(xyz=(0.3, y, 0)), size=(0.04, 0.04, 0.04), parts={}, joints={})
+        for name, y in {"block": -0.1, "bowl": bowl_y}.items()
+    }
+    world = World(Snapshot(time=0, objects=objects, arms=arms))
+    assert world.arm_for(world["block"], world["bowl"]).name == arm

@@ -22,6 +22,8 @@ class ArmState(Data):
     """An arm as an expert sees it: a tool that can be sent somewhere."""
 
     base: Vec3
+    length: float
+    """Metres from `base` to the tool, stretched out."""
     tool: Pose
     opening: float | None
     """Metres that its gripper opens to; None for an arm that has none."""

@@ -16,6 +16,8 @@ from rigfarm.expert.views import Present, Thing
 
 Plan = Iterator[Request]
 """What `solve` returns. Each request has been carried out by the time that its `yield` returns."""
+EASY_REACH = 0.8
+"""As a share of an arm's length."""
 
 
 class Arm(Carrying, Working, Wielding, Folding, Sliding, Imitating):
@@ -36,8 +38,13 @@ class World(Present):
         return [Arm(self, name) for name, arm in self.snapshot.arms.items() if arm.opening]
 
     def arm_for(self, *things: Thing) -> Arm:
-        """The arm that is best placed to reach all of these."""
-        return min(self.arms, key=lambda arm: max(self._distance(arm, thing) for thing in things))
+        """Of the arms that reach all of these with ease, the nearest to the first. Else the best placed for all."""
+        farthest = {arm.name: max(self._distance(arm, thing) for thing in things) for arm in self.arms}
+        # Were the farthest thing always to decide, layouts that look alike would get different arms. A policy that
+        # learns from those moves both.
+        if easy := [arm for arm in self.arms if farthest[arm.name] < EASY_REACH * self.snapshot.arms[arm.name].length]:
+            return min(easy, key=lambda arm: self._distance(arm, things[0]))
+        return min(self.arms, key=lambda arm: farthest[arm.name])
 
     def arm_on(self, side: str) -> Arm:
         """The arm called "left" or "right", or else the one that is farthest to that side as it faces the objects."""

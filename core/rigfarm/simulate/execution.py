@@ -119,6 +119,7 @@ class _Host:
         arms = {
             name: ArmState(
                 base=arm.shoulder.tolist(),
+                length=arm.length,
                 tool=Pose.of(stage.tool(name)),
                 opening=arm.arm.grip.opening if arm.arm.grip else None,
                 holding=stage.held[name].object if name in stage.held else None,
