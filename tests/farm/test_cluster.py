@@ -3,9 +3,9 @@
 import os
 import runpy
 import shutil
+import signal
 import socket
 import sys
-import threading
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,34 +19,47 @@ from rigfarm.farm.software import describe, mismatch
 from rigfarm.protocols import Accelerated
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="the ray extra is not installed")
+PATIENCE = 400
 PLAIN, CARDS = Machine("a", "a", cores=3, gpus=0), Machine("b", "b", cores=4, gpus=1)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the nodes need Linux")
+@pytest.fixture
+def nodes(monkeypatch):
+    """A head with no core. A run waits for ever for a node that has died, so an alarm ends the test."""
+    if sys.platform != "linux":
+        pytest.skip("the nodes need Linux")
+    before = signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"not done after {PATIENCE} s"))
+    signal.alarm(PATIENCE)
+    try:
+        with runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "nodes.py"))["Nodes"]() as started:
+            for name, value in started.environment.items():
+                monkeypatch.setenv(name, value)
+            started.add(cores=0)
+            yield started
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)
+
+
 @pytest.mark.slow
-@pytest.mark.skipif(
-    not os.environ.get("RIGFARM_TEST_RAY"), reason="it can hang on a busy machine: set RIGFARM_TEST_RAY=1"
-)
-def test_a_cluster_that_loses_a_node_and_gains_one_gives_the_local_farm(farm, task, tmp_path, monkeypatch, caplog):
-    own = shutil.copytree(task, tmp_path / task.name)
-    with runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "nodes.py"))["Nodes"]() as nodes:
-        for name, value in nodes.environment.items():
-            monkeypatch.setenv(name, value)
-        warm = {"RIGFARM_CACHE": os.environ["RIGFARM_CACHE"]}
-        nodes.add(cores=0)
-        first, newcomer = nodes.add(cores=1, **warm), threading.Thread(target=nodes.add, args=(1,), kwargs=warm)
+def test_a_cluster_that_loses_a_node_and_gains_one_gives_the_local_farm(nodes, farm, task, tmp_path, caplog):
+    own, warm = shutil.copytree(task, tmp_path / task.name), {"RIGFARM_CACHE": os.environ["RIGFARM_CACHE"]}
+    first = nodes.add(cores=1, **warm)
 
-        def upset(progress):
-            if progress.admitted and first.returncode is None:
-                nodes.kill(first)
-                # The next node has only what it is sent.
-                shutil.rmtree(own)
-                newcomer.start()
+    def upset(progress):
+        if progress.admitted and first.returncode is None:
+            nodes.kill(first)
+            # The next node has only what it is sent.
+            shutil.rmtree(own)
+            nodes.add(cores=1, **warm)
 
-        result = api.run(own, out=tmp_path / "farm", n=EPISODES, ray=nodes.address, progress=upset, **OPTIONS)
-        newcomer.join()
+    result = api.run(own, out=tmp_path / "farm", n=EPISODES, ray=nodes.address, progress=upset, **OPTIONS)
     assert result.shortfall is None and "was lost. Its work is redone" in caplog.text
     assert content(tmp_path / "farm") == content(farm)
+
+    for name, where in {"here": {}, "there": {"ray": nodes.address}}.items():
+        assert api.render(farm, out=tmp_path / name, n=2, look="blue tablecloth", **where).admitted == 2
+    assert content(tmp_path / "there") == content(tmp_path / "here")
 
 
 @pytest.mark.parametrize("address", ["", "local", "ray://127.0.0.1:1", "127.0.0.1:99999", "127.0.0.1:{}"])
