@@ -1,4 +1,4 @@
-"""Train a policy on the same rollouts under two looks, and score each on unseen layouts under four conditions.
+"""Train a policy on the same rollouts under two looks, and score each on unseen layouts under five conditions.
 
     python examples/policy/ablation.py OUT [--episodes 300] [--steps 12000] [--layouts 50] [--looks plain random]
 
@@ -7,6 +7,7 @@ Farms, policies and scores stay in OUT, so the same command goes on where it sto
 
 import argparse
 import json
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -22,9 +23,10 @@ from rigfarm.errors import RigfarmError
 SIZE = (96, 72)
 CONDITIONS = {
     "The training look": {},
-    "Unseen cloth and light": {"look": "red checked tablecloth, blue light"},
-    "Another renderer": {"renderer": "mujoco"},
     "Images blanked": {"blank": True},
+    "Another renderer": {"renderer": "mujoco"},
+    "Red cloth, blue light": {"look": "red checked tablecloth, blue light"},
+    "Green cloth, blue light": {"look": "green checked tablecloth, blue light"},
 }
 
 
@@ -46,8 +48,8 @@ def cells_of(farm: Path, options: argparse.Namespace) -> list[str]:
         train(farm / "lerobot", saved, options.steps)
     policy, record = network.load(saved)
     print(f"{farm.name}: trained in {record['wall_seconds']:.0f} s, {record['cpu_seconds']:.0f} of CPU", flush=True)
-    for index, (name, setting) in enumerate(CONDITIONS.items()):
-        kept = saved.with_suffix(f".{options.layouts}-{index}.json")
+    for name, setting in CONDITIONS.items():
+        kept = saved.with_suffix(f".{options.layouts}-{'-'.join(re.findall('[a-z]+', name.lower()))}.json")
         if not kept.is_file():
             kept.write_text(json.dumps(score(policy, farm, options.layouts, **setting)))
         failures = json.loads(kept.read_text())
