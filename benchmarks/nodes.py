@@ -18,6 +18,7 @@ from pathlib import Path
 from rigfarm.farm.cluster.crew import SETTINGS
 
 LOOPBACK = "127.0.0.1"
+TRIES = 3
 
 
 class Nodes:
@@ -40,6 +41,16 @@ class Nodes:
 
     def add(self, cores: int, gpus: int = 0, on: int | None = None, **settings: str) -> subprocess.Popen[str]:
         """The first is the head. `gpus` are only declared, and `on` is the one processor that it may use."""
+        # Ray gives a node 30 s to start, which a busy machine may miss.
+        for _ in range(TRIES):
+            process = self._start(cores, gpus, on, settings)
+            if (address := process.stdout.readline().strip()).startswith(f"{LOOPBACK}:"):
+                self.address = address
+                return process
+            self.kill(process)
+        raise RuntimeError("The node did not start.")
+
+    def _start(self, cores: int, gpus: int, on: int | None, settings: dict[str, str]) -> subprocess.Popen[str]:
         (own := self._folder / str(len(self._processes))).mkdir()
         places = dict.fromkeys(("TMPDIR", "RAY_TMPDIR", "RIGFARM_CACHE"), str(own))
         process = subprocess.Popen(
@@ -51,8 +62,6 @@ class Nodes:
             start_new_session=True,
         )
         self._processes.append(process)
-        self.address = process.stdout.readline().strip()
-        assert self.address.startswith(f"{LOOPBACK}:"), "The node did not start."
         return process
 
     @staticmethod

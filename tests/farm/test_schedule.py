@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rigfarm.farm.schedule import Schedule, State
+from rigfarm.farm.schedule import MOST_HELD_BYTES, Schedule, State
 
 FATES = st.lists(st.sampled_from(["good", "bad physics", "bad film"]), max_size=30)
 
@@ -32,3 +32,11 @@ def test_one_slow_attempt_does_not_fill_memory():
         schedule.report(work[1], State.PASSED)
         started += 1
     assert 2 <= started < 20
+
+
+def test_with_memory_full_only_what_is_begun_goes_on():
+    schedule = Schedule(0, 1000, 256)
+    schedule.start()
+    assert schedule.start(MOST_HELD_BYTES) is None
+    schedule.report(0, State.ACCEPTED)
+    assert schedule.start(MOST_HELD_BYTES) == ("film", 0)

@@ -46,7 +46,8 @@ class Coordinator:
 
     def _dispatch(self) -> None:
         self._schedule.workers = self._errands.workers
-        while self._errands.idle and (work := self._schedule.start()):
+        held = sum(each.size for each in self._results.values() if isinstance(each, Outcome))
+        while self._errands.idle and (work := self._schedule.start(held)):
             _, index = work
             if isinstance(accepted := self._results.pop(index, None), Outcome):
                 self._errands.film(accepted)

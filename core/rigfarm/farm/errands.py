@@ -1,6 +1,5 @@
 """What a run asks of its workers, and how long it waits for them."""
 
-import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import asdict, dataclass
@@ -51,7 +50,7 @@ class Errands:
 
     def __init__(self, run: Run, crew: Crew) -> None:
         self.run, self._crew = run, crew
-        self._running: dict[Future[Parcel], tuple[Stage, int, float]] = {}
+        self._running: dict[Future[Parcel], tuple[Stage, int]] = {}
         self._longest: dict[Stage, float] = {}
 
     @property
@@ -74,7 +73,7 @@ class Errands:
         if not (rollouts := self.run.rollouts):
             return self._submit("attempt", index, Parcel({}))
         future: Future[Parcel] = Future()
-        self._running[future] = "attempt", index, time.monotonic()
+        self._running[future] = "attempt", index
         try:
             future.set_result(rollouts.outcome(index, self.run.job).to_parcel())
         except RigfarmError as error:
@@ -87,17 +86,19 @@ class Errands:
     def finished(self) -> Iterator[tuple[Stage, int, Outcome | RigfarmError]]:
         """Those that are done, after a short wait for one."""
         for future in wait(self._running, _GLANCE, FIRST_COMPLETED).done:
-            stage, index, began = self._running.pop(future)
+            stage, index = self._running.pop(future)
             try:
-                result: Outcome | RigfarmError = Outcome.from_parcel(future.result())
-                self._longest[stage] = max(self._longest.get(stage, 0), time.monotonic() - began)
+                outcome = Outcome.from_parcel(future.result())
             except RigfarmError as error:
-                result = error
-            yield stage, index, result
+                yield stage, index, error
+                continue
+            # By the worker's clock: ours would also count the hours in which a cluster had no machine.
+            self._longest[stage] = max(self._longest.get(stage, 0), sum(outcome.meta.attempt.seconds.values()))
+            yield stage, index, outcome
 
     def _submit(self, stage: Stage, index: int, load: Parcel) -> None:
         header = {**load.header, **self.run.header(stage), "index": index}
         if stage in self._longest:
             header["patience"] = max(LEAST_PATIENCE, PATIENCE_IN_LONGEST * self._longest[stage])
         future = self._crew.submit(self.run.job.parcel, Parcel(header, load.files))
-        self._running[future] = stage, index, time.monotonic()
+        self._running[future] = stage, index

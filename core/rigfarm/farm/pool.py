@@ -44,6 +44,11 @@ def pool_size(workers: int | None, episodes: int) -> int:
     return min(workers, episodes + 1)
 
 
+def longest_wait(patience: float) -> float:
+    """Seconds after which a pool has answered a request, or given up on it."""
+    return patience * sum(LONGER**tried for tried in range(TRIES))
+
+
 class Crew(Protocol):
     """Workers, on this machine or on others."""
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 Stage = Literal["attempt", "film"]
 
-_OPEN_PER_WORKER = 8
-"""Results wait in memory for their turn. This bounds them when one attempt is very slow."""
+_OPEN_PER_WORKER, MOST_HELD_BYTES = 8, 2 << 30
+"""Results wait in memory for their turn. These bound them when one attempt is very slow."""
 
 
 class State(Enum):
@@ -37,12 +37,13 @@ class Schedule:
         """Whether every attempt that there is has been written."""
         return not self._open and self._next_index >= self._stop_index
 
-    def start(self) -> tuple[Stage, int] | None:
-        """Work for an idle worker, if there is any."""
+    def start(self, held_bytes: int = 0) -> tuple[Stage, int] | None:
+        """Work for an idle worker, if there is any. `held_bytes` are those of the results that wait."""
         alive = [index for index, state in self._open.items() if state is not State.FAILED]
         # These are among the first n admitted if they pass, whatever becomes of the others.
         due = [index for index in alive[: self.wanted] if self._open[index] is State.ACCEPTED]
         room = len(self._open) < _OPEN_PER_WORKER * self.workers and self._next_index < self._stop_index
+        room &= held_bytes < MOST_HELD_BYTES
         # Physics runs a little ahead of filming, so that a late reject does not leave one worker to finish alone.
         if room and len(alive) < self.wanted and len(due) < self.workers:
             return self._simulate()

@@ -1,6 +1,7 @@
 """Keeping a post in every seat, and every request with a post until it is answered."""
 
 import json
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -12,8 +13,10 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from rigfarm.errors import InputError, RigfarmError
+from rigfarm.farm.cluster.backlog import Backlog, Request
 from rigfarm.farm.cluster.post import Post
 from rigfarm.farm.cluster.seats import Appetite, Machine, Seat, seats_on
+from rigfarm.farm.pool import longest_wait
 from rigfarm.farm.software import describe, mismatch
 from rigfarm.farm.wire import Parcel, from_bytes, refusal, to_bytes
 
@@ -21,14 +24,12 @@ MOST_LOSSES = 5
 """Posts that may be lost over one request before the run stops."""
 MOST_FALSE_STARTS = 3
 """Posts in a row that may fail to start in one seat before its machine is left out."""
+MOST_FAULTS = 3
+"""Requests of one stage in a row that may fail on a machine and succeed on another, before it is left out."""
+GRACE = 600
+"""Seconds for a post's answer to arrive, after it must have given up on its worker."""
 SLOW_START = 60
 """Seconds after which a seat is thought to be taken by other work."""
-
-
-@dataclass
-class _Request:
-    parcel: Parcel
-    losses: int = 0
 
 
 @dataclass(eq=False)
@@ -40,7 +41,8 @@ class _Hand:
     hired: float = field(default_factory=time.monotonic)
     ready: bool = False
     briefed: bool = False
-    request: _Request | None = None
+    request: Request | None = None
+    due: float = math.inf
 
 
 Event = Parcel | tuple[_Hand, Future[bytes]]
@@ -57,11 +59,13 @@ class Foreman:
         self._post: Any = ray.remote(Post)
         self._software = describe()
         self._job: Any = None
-        self._queue: list[_Request] = []
+        self._backlog = Backlog()
+        self._seats: set[Seat] = set()
         self._hands: dict[Seat, _Hand] = {}
         self._taken: set[Seat] = set()
         self._barred: dict[Machine, str] = {}
         self._false_starts: Counter[Seat] = Counter()
+        self._faults: Counter[tuple[Machine, str]] = Counter()
         self._has_gpus = False
         self._size = 0
         self._trouble: str | None = None
@@ -76,8 +80,9 @@ class Foreman:
         self._has_gpus |= any(machine.gpus for machine in usable)
         appetite = self._appetite if self._has_gpus else replace(self._appetite, gpus=0.0)
         seats = seats_on(usable, appetite, self._most, self._taken)
+        self._seats = set(seats)
         for seat, hand in list(self._hands.items()):
-            if seat.machine not in alive or not (seat in seats or hand.request):
+            if seat.machine not in alive or (time.monotonic() > hand.due if hand.request else seat not in self._seats):
                 self._dismiss(hand)
             elif not hand.ready and time.monotonic() - hand.hired > SLOW_START:
                 self._taken.add(seat)
@@ -94,7 +99,7 @@ class Foreman:
         elif self._job is None:
             self._job = ray.put(to_bytes(event))
         else:
-            self._queue.append(_Request(event))
+            self._backlog.add(Request(event))
         self._dispatch()
 
     def _hire(self, seat: Seat) -> None:
@@ -115,12 +120,11 @@ class Foreman:
             self._false_starts[hand.seat] += not hand.ready
             if self._false_starts[hand.seat] >= MOST_FALSE_STARTS:
                 self._bar(machine, f"No worker starts there: {str(error).strip().splitlines()[-1]}")
+            if hand.ready:
+                self._doubt(machine)
         elif hand.request:
             request, hand.request = hand.request, None
-            parcel = from_bytes(answer.result())
-            if "error" in parcel.header:
-                parcel = Parcel({**parcel.header, "error": f"On {machine.name}: {parcel.header['error']}"})
-            self._answer(request, parcel)
+            self._weigh(request, machine, from_bytes(answer.result()))
         elif difference := mismatch(self._software, json.loads(answer.result())):
             self._dismiss(hand)
             self._bar(machine, difference)
@@ -129,9 +133,31 @@ class Foreman:
             self._taken.discard(hand.seat)
             del self._false_starts[hand.seat]
 
+    def _doubt(self, machine: Machine) -> None:
+        """It may be gone, which Ray is slow to say. Its idle posts get no work until they have answered again."""
+        for hand in self._hands.values():
+            if hand.seat.machine == machine and hand.ready and not hand.request:
+                hand.ready, hand.hired = False, time.monotonic()
+                self._await(hand, hand.actor.software.remote())
+
+    def _weigh(self, request: Request, machine: Machine, answer: Parcel) -> None:
+        """An error may be the machine's: a full disk, or no Blender."""
+        if error := answer.header.get("error"):
+            request.errors[machine] = error
+            if request.hopeful(self._seats - self._taken):
+                return self._backlog.add(request)
+            return self._answer(request, Parcel({**answer.header, "error": f"On {machine.name}: {error}"}))
+        for other, error in request.errors.items():
+            self._faults[other, request.stage] += 1
+            if other != machine and self._faults[other, request.stage] >= MOST_FAULTS:
+                self._bar(other, f"What fails there succeeds elsewhere: {error}")
+        del self._faults[machine, request.stage]
+        self._answer(request, answer)
+
     def _bar(self, machine: Machine, why: str) -> None:
         if machine not in self._barred:
             self._barred[machine] = why
+            self._seats = {seat for seat in self._seats if seat.machine != machine}
             if any(other not in self._barred for other in _machines()):
                 self._send(Parcel({"notice": f"{machine.name} is left out. {why}"}))
 
@@ -142,28 +168,27 @@ class Foreman:
             request.losses += 1
             if request.losses < MOST_LOSSES:
                 self._send(Parcel({"notice": f"A worker on {hand.seat.machine.name} was lost. Its work is redone."}))
-                self._queue.insert(0, request)
+                self._backlog.add(request)
             else:
                 self._answer(
                     request, refusal(RigfarmError(f"{MOST_LOSSES} workers were lost over it. Is memory short?"))
                 )
 
-    def _answer(self, request: _Request, parcel: Parcel) -> None:
+    def _answer(self, request: Request, parcel: Parcel) -> None:
         self._send(Parcel({**parcel.header, "ticket": request.parcel.header["ticket"]}, parcel.files))
 
     def _dispatch(self) -> None:
-        ready = [hand for hand in self._hands.values() if hand.ready]
+        ready = [hand for seat, hand in self._hands.items() if hand.ready and seat in self._seats]
         if len(ready) != self._size:
             self._size = len(ready)
             self._send(Parcel({"size": self._size}))
-        # Those who cannot film take the rest first, and those who can prefer to.
+        ours = self._seats - self._taken
+        # Those who cannot film take the rest first.
         for hand in sorted((hand for hand in ready if not hand.request), key=lambda hand: hand.seat.films):
-            films = [each for each in self._queue if each.parcel.header["stage"] == "film"]
-            others = [each for each in self._queue if each.parcel.header["stage"] != "film"]
-            if request := next(iter(films + others if hand.seat.films else others), None):
-                self._queue = [each for each in self._queue if each is not request]
+            if request := self._backlog.take(hand.seat, ours):
                 answer = hand.actor.answer.remote(None if hand.briefed else self._job, to_bytes(request.parcel))
                 hand.request, hand.briefed = request, True
+                hand.due = time.monotonic() + longest_wait(request.parcel.header["patience"]) + GRACE
                 self._await(hand, answer)
 
     def _explain(self, seats: list[Seat]) -> None:

@@ -1,0 +1,53 @@
+"""The requests that wait for a post, and which post may have which."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from rigfarm.farm.cluster.seats import Machine, Seat
+from rigfarm.farm.wire import Parcel
+
+MOST_OPINIONS = 3
+"""Machines that must fail at a request before its error is taken to be the request's own."""
+
+
+@dataclass(eq=False)
+class Request:
+    """One of the coordinator's, until it is answered."""
+
+    parcel: Parcel
+    losses: int = 0
+    errors: dict[Machine, str] = field(default_factory=dict)
+
+    @property
+    def stage(self) -> str:
+        """As the worker knows it."""
+        return self.parcel.header["stage"]
+
+    def untried(self, seats: Collection[Seat]) -> set[Machine]:
+        """The machines that could do it, and have not failed at it."""
+        return {seat.machine for seat in seats if seat.films or self.stage != "film"} - self.errors.keys()
+
+    def hopeful(self, seats: Collection[Seat]) -> bool:
+        """Whether another machine is worth asking."""
+        return len(self.errors) < MOST_OPINIONS and bool(self.untried(seats))
+
+
+class Backlog:
+    """First come, first served, but for what is done again."""
+
+    def __init__(self) -> None:
+        self._waiting: list[Request] = []
+
+    def add(self, request: Request) -> None:
+        """One that has been out before goes first, as others may be waiting for it."""
+        self._waiting.insert(0 if request.losses or request.errors else len(self._waiting), request)
+
+    def take(self, seat: Seat, seats: Collection[Seat]) -> Request | None:
+        """Work for one of the seats. One that can film prefers to."""
+        for request in sorted(self._waiting, key=lambda request: request.stage != "film"):
+            if (seat.films or request.stage != "film") and not (
+                seat.machine in request.errors and request.untried(seats)
+            ):
+                self._waiting.remove(request)
+                return request
+        return None
