@@ -17,10 +17,9 @@ def export(
 ) -> ExportResult:
     """Write a farm's episodes, or one, into a new or empty folder. `"mjcf"` holds one episode, by default the first.
 
-    In a LeRobot dataset, the episodes of a real `recording` go before them.
+    In a LeRobot dataset, the episodes of a real `recording` go before them. Damaged episodes are left out.
     """
     from rigfarm.farm.exporting import export_farm
 
     path = Path(recording) if recording else None
-    episodes = export_farm(installed(), Path(farm), format, Path(out), episode, depth, path)
-    return ExportResult(format=format, episodes=tuple(episodes), out=Path(out))
+    return export_farm(installed(), Path(farm), format, Path(out), episode, depth, path)

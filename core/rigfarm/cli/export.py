@@ -24,12 +24,15 @@ def export(
         Path | None, Option("--with", metavar="RECORDING", help="Put its real episodes in the same dataset.")
     ] = None,
     json: JsonFlag = False,
-) -> None:
+) -> int:
     """Write a farm's episodes in another format."""
     result = api.export(farm, format=format, out=out, episode=episode, depth=depth, recording=recording)
+    if result.shortfall:
+        output.tell(result.shortfall)
     if json:
         output.say_json(result)
     else:
         what = f"episode {result.episodes[0]}" if len(result.episodes) == 1 else count(len(result.episodes), "episode")
         what += " after those of the recording" if recording else ""
         output.say(f"Wrote {what} as {result.format}: {result.out.absolute()}")
+    return output.FELL_SHORT if result.shortfall else output.DONE

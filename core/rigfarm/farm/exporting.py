@@ -15,7 +15,9 @@ from rigfarm.export.joining import Joining
 from rigfarm.export.lerobot import write_lerobot
 from rigfarm.export.lerobot_v21 import write_lerobot_v21
 from rigfarm.farm import folders
+from rigfarm.farm.damage import MENDING, Survey
 from rigfarm.farm.records import ROLLOUT
+from rigfarm.farm.results import ExportResult
 from rigfarm.farm.store import Farm
 from rigfarm.model import Camera, Rig, Rollout, read_bytes
 from rigfarm.model.archives import MAX_ARCHIVE_BYTES, read_arrays
@@ -29,8 +31,8 @@ ARRAYS = "npz"
 
 def export_farm(
     registry: Registry, root: Path, format: str, out: Path, episode: int | None, depth: bool, recording: Path | None
-) -> Sequence[int]:
-    """Write episodes into a new or empty folder, and return which. An engine's format holds one, by default 0."""
+) -> ExportResult:
+    """Write episodes into a new or empty folder. An engine's format holds one, by default 0."""
     engines = {sim.export_format: sim for sim in registry.simulators.values() if isinstance(sim, Exporter)}
     if format not in (formats := [*DATASETS, ARRAYS, *engines]):
         raise InputError(f'--format: no format "{format}". {suggest(format, formats)}')
@@ -39,7 +41,12 @@ def export_farm(
     if recording and format not in DATASETS:
         raise InputError(f"--with: only these formats hold real episodes: {', '.join(DATASETS)}.")
     farm = Farm.open(root)
-    episodes = _chosen(farm, episode)
+    folders.require_writable(out)
+    folders.require_empty(out)
+    asked = _chosen(farm, (episode or 0) if format in engines else episode)
+    damaged = _damaged(farm, asked, videos=format not in engines)
+    if not (episodes := [each for each in asked if each not in damaged]):
+        raise InputError(f"{damaged[asked[0]]}. {MENDING}")
     if recording:
         source, instruction = source_of(registry.sources, recording), farm.meta(episodes[0]).instruction
         real = Joining(source, recording, *_setting(farm, episodes[0]), instruction)
@@ -49,9 +56,10 @@ def export_farm(
     elif format == ARRAYS:
         _fill(out, partial(_write_folders, farm, episodes, registry.renderers["raster"] if depth else None))
     else:
-        episodes = episodes[:1]
         _fill(out, partial(_write_for_engine, engines[format], Rollout.load(farm.episode(episodes[0]))))
-    return episodes
+    first = next(iter(damaged.values()), None)
+    shortfall = first and f"{len(damaged)} of {len(asked)} episodes are damaged, and are left out. {first}. {MENDING}"
+    return ExportResult(format=format, episodes=tuple(episodes), out=out, shortfall=shortfall)
 
 
 def write_dataset(farm: Farm, episodes: Sequence[int], folder: Path, format: str = "lerobot-v3") -> int:
@@ -82,6 +90,18 @@ def _chosen(farm: Farm, episode: int | None) -> Sequence[int]:
     if episode is not None and episode not in admitted:
         raise InputError(f"--episode: {farm.root} has no episode {episode}. Choices: 0 to {admitted[-1]}.")
     return admitted if episode is None else [episode]
+
+
+def _damaged(farm: Farm, episodes: Sequence[int], *, videos: bool) -> dict[int, str]:
+    """A fault of each that has one. A video that someone has replaced is one too, as it was never admitted."""
+    survey = Survey(farm)
+    found: dict[int, str] = {}
+    for attempt in farm.ledger:
+        if attempt.episode is not None and attempt.episode in episodes:
+            for path, fault in survey.of(attempt).faults.items():
+                if videos or path.suffix != ".mp4":
+                    found.setdefault(attempt.episode, f"{path}: {fault}")
+    return found
 
 
 def _episode(farm: Farm, index: int) -> Episode:
@@ -124,8 +144,6 @@ def _write_for_engine(exporter: Exporter, rollout: Rollout, folder: Path) -> Non
 
 
 def _fill(out: Path, write: Callable[[Path], object]) -> None:
-    folders.require_writable(out)
-    folders.require_empty(out)
     folders.create(out)
     # `out` itself stays, as it may be the working folder or a mount. What makes a dataset readable, `meta`, goes last.
     with folders.draft(out) as draft:

@@ -67,3 +67,5 @@ class ExportResult:
     episodes: tuple[int, ...]
     """Their numbers in the farm."""
     out: Path
+    shortfall: str | None
+    """Why episodes were left out; None where none was."""
