@@ -140,7 +140,10 @@ class HumanSource(Source, Protocol):
 
 
 class Respondent(Protocol):
-    """An agent that is ready to be asked. It keeps nothing between replies, and several threads may ask at once."""
+    """An agent that is ready to be asked. It keeps nothing between replies, and several threads may ask at once.
+
+    One whose calls cost nothing may say `billed = False`, so that a budget needs no price.
+    """
 
     @property
     def price(self) -> Price | None:

@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -131,3 +132,10 @@ def test_time_left(left, end):
     assert (
         describe(api.Progress(admitted=3, wanted=9, attempts=5, seconds_left=left)) == f"3/9 episodes, 2 rejected{end}"
     )
+
+
+def test_every_type_that_the_api_returns_can_be_imported_from_it():
+    offered = {name: getattr(api, name) for name in api.__all__}
+    for function in filter(inspect.isfunction, offered.values()):
+        returned = function.__annotations__["return"]
+        assert not isinstance(returned, str) or offered[returned].__name__ == returned

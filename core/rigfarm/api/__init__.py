@@ -4,6 +4,9 @@ Bad input raises `InputError`, and work that cannot be done raises `RigfarmError
 in its result. Notices go to the `rigfarm` logger. Importing this module is quick: each function loads what it needs.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from rigfarm.api.arguments import Where, installed
 from rigfarm.api.authoring import author
 from rigfarm.api.calibrating import calibrate
@@ -22,7 +25,22 @@ from rigfarm.farm.cost.results import CostItem, CostReport, Costs
 from rigfarm.farm.results import EpisodeVerdict, ExportResult, Progress, RunResult, VerifyResult
 from rigfarm.installation import Check, Diagnosis, Listing
 
+if TYPE_CHECKING:
+    from rigfarm.author.authoring import Authored
+    from rigfarm.author.rig_check import RigCheck
+    from rigfarm.author.rig_draft import RigDraft
+    from rigfarm.ground import Calibration
+
+_SLOW_TO_IMPORT = {
+    "Authored": "rigfarm.author.authoring",
+    "Calibration": "rigfarm.ground",
+    "RigCheck": "rigfarm.author.rig_check",
+    "RigDraft": "rigfarm.author.rig_draft",
+}
+
 __all__ = [
+    "Authored",
+    "Calibration",
     "Check",
     "Compared",
     "Comparison",
@@ -36,6 +54,8 @@ __all__ = [
     "InputError",
     "Listing",
     "Progress",
+    "RigCheck",
+    "RigDraft",
     "RigfarmError",
     "RunResult",
     "ToolInfo",
@@ -75,3 +95,11 @@ def list_installed() -> Listing:
 def doctor() -> Diagnosis:
     """Try what Rigfarm and its plugins need from this machine. It touches no network."""
     return Diagnosis.of(installed)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> type:
+        if name not in _SLOW_TO_IMPORT:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_SLOW_TO_IMPORT[name]), name)

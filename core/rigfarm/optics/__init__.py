@@ -1,7 +1,7 @@
 """Masks, depth and appearance: what camera fitting, verification and every renderer share.
 
 Importing this package loads neither Numba nor OpenCV. Drawing does, and so does importing `rigfarm.optics.lanes`,
-the vector types in which a renderer's own kernels can shade the rasteriser's tiles.
+the vector types that the rasteriser shares with `raster`'s kernels. That module is not public.
 """
 
 from rigfarm.optics.appearance import (
