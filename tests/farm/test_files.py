@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rigfarm.errors import InputError
+from rigfarm.farm import folders
 from rigfarm.farm.ledger import Ledger, Tally
+from rigfarm.farm.making import Making
 from rigfarm.farm.records import Attempt
 from rigfarm.farm.wire import Parcel, receive, send
 from rigfarm.model import Failure
@@ -57,3 +59,13 @@ def test_a_parcel_arrives_whole_or_not_at_all(header, files, data):
     assert receive(io.BytesIO(sent)) == Parcel(header, files)
     with pytest.raises(EOFError):
         receive(io.BytesIO(sent[: data.draw(st.integers(0, len(sent) - 1))]))
+
+
+def test_make_resumes_over_a_killed_calibration_but_not_beside_a_running_one(tmp_path):
+    making = Making(recording="a/b", rig="0", source=None, episodes=(), request="stack")
+    making.claim(tmp_path)
+    (tmp_path / ".scene-0123456789ab.partial").mkdir()
+    assert not making.claim(tmp_path)
+    with folders.locked(tmp_path), pytest.raises(InputError, match="in use by another run"):
+        making.but(request="fold").claim(tmp_path)
+    assert "stack" in (tmp_path / "make.json").read_text()

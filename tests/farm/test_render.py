@@ -70,6 +70,13 @@ def test_refused_pictures_are_kept_shown_and_not_exported(farm, tmp_path, plugin
     assert f'src="{evidence}/cam_high.mp4' in (tmp_path / "report.html").read_text()
     assert len(Rollouts(tmp_path).sound) == EPISODES
 
+    # Rejects may be deleted or damaged: the run still reports, and the others are still drawn again.
+    (tmp_path / evidence / "meta.json").write_text("{")
+    assert main(["render", str(farm), "--out", str(tmp_path), "--workers", "1", *flags]) == 1
+    assert evidence not in (tmp_path / "report.html").read_text()
+    again = api.render(tmp_path, out=tmp_path.with_name(f"{tmp_path.name}-again"), renderer="raster", workers=1)
+    assert (again.admitted, again.shortfall) == (EPISODES - 1, None)
+
 
 def test_a_renderer_without_chunks_is_checked_too(farm):
     class UpsideDown:

@@ -16,6 +16,7 @@ from rigfarm import api
 from rigfarm.cli import main
 from rigfarm.farm.child import Child
 from rigfarm.farm.pool import Pool
+from rigfarm.simulate.sandbox import Guest
 
 CAMERAS = ("cam_high", "cam_left_wrist", "cam_right_wrist")
 
@@ -194,8 +195,30 @@ def test_a_bad_export_leaves_no_folder(farm, tmp_path, options, message):
     assert not (tmp_path / "export").exists()
 
 
-def test_an_export_of_a_damaged_farm_names_the_file_and_leaves_no_half(copy, tmp_path):
+def test_an_export_leaves_damaged_episodes_out_and_names_the_file(copy, tmp_path, capsys):
     (copy / "episodes/000003/rollout.npz").write_bytes(b"PK")
-    with pytest.raises(api.InputError, match=r"000003/rollout\.npz: missing or damaged"):
-        api.export(copy, format="lerobot-v3", out=tmp_path / "export")
-    assert not files(tmp_path / "export")
+    (video := copy / "episodes/000000/cam_high.mp4").write_bytes(video.read_bytes()[:-9])
+    assert main(["export", str(copy), "--format", "lerobot-v3", "--out", str(tmp_path / "all"), "--json"]) == 1
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["episodes"] == [1, 2] and str(video) in printed.err
+    assert json.loads((tmp_path / "all/meta/info.json").read_text())["total_episodes"] == 2
+    with pytest.raises(api.InputError, match=r"000003/rollout\.npz: it is not the file"):
+        api.export(copy, format="mjcf", episode=3, out=tmp_path / "one")
+    assert not (tmp_path / "one").exists()
+    assert api.export(copy, format="mjcf", out=tmp_path / "one").shortfall is None
+
+
+def test_an_expert_that_something_else_kills_is_no_reject(farm, task, tmp_path, monkeypatch):
+    ask, victims = Guest.ask, []
+
+    def fatal(guest, *lines):
+        if lines and "solve" in lines[0] and not victims:
+            victims.append(guest)
+            raise guest._post_mortem()
+        return ask(guest, *lines)
+
+    monkeypatch.setattr(Guest, "ask", fatal)
+    api.run(task, out=tmp_path, n=1, workers=1, renderer="none", **OPTIONS)
+    first = attempts(tmp_path)[0]
+    assert victims[0].close().status == -9
+    assert (first["verdict"], first["detail"]) == (attempts(farm)[0]["verdict"], attempts(farm)[0]["detail"])

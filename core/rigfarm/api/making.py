@@ -91,31 +91,37 @@ def make(
     the_rig = registry.rig(name_or_path(rig))
     chunked = cell.chunked(the_rig)
     registry.simulators[sim or the_rig.defaults.simulator]
-    if Making.of(Path(recording), the_rig, source, episodes, mirror, request).claim(farm):
-        tell(f"Using the scene in {scene}")
-    else:
-        _calibrated(
-            calibrate(
-                recording,
-                rig=rig,
-                out=scene,
-                source=source,
-                episodes=episodes,
-                mirror=mirror,
-                segmenter=segmenter,
-                progress=say,
+    calibrated = Making.of(Path(recording), the_rig, source, episodes, mirror, request).claim(farm)
+    with folders.locked(farm):
+        if calibrated:
+            tell(f"Using the scene in {scene}")
+        else:
+            _calibrated(
+                calibrate(
+                    recording,
+                    rig=rig,
+                    out=scene,
+                    source=source,
+                    episodes=episodes,
+                    mirror=mirror,
+                    segmenter=segmenter,
+                    progress=say,
+                )
             )
-        )
-    task = ready if ready.is_dir() else written
-    if task == ready and instruction is None:
-        instruction = request
-        tell(f'The task repeats the video: "{read_task_file(ready).instruction}" Its episodes will say: "{request}"')
-    wants_contract = chunked and "contract" not in cell.settings and task == written
-    if task == written and not ((written / CERTIFICATE_FILE).exists() and (contract.is_dir() or not wants_contract)):
-        result = authored(request, ask(), cell, written, grounding=True)
-        tell(f"Authoring took {result.cost}. See {result.report}")
-        if result.shortfall:
-            raise RigfarmError(result.shortfall)
+        task = ready if ready.is_dir() else written
+        if task == ready and instruction is None:
+            instruction = request
+            tell(
+                f'The task repeats the video: "{read_task_file(ready).instruction}" Its episodes will say: "{request}"'
+            )
+        wants_contract = chunked and "contract" not in cell.settings and task == written
+        if task == written and not (
+            (written / CERTIFICATE_FILE).exists() and (contract.is_dir() or not wants_contract)
+        ):
+            result = authored(request, ask(), cell, written, grounding=True)
+            tell(f"Authoring took {result.cost}. See {result.report}")
+            if result.shortfall:
+                raise RigfarmError(result.shortfall)
     reviewer = agent if chunked else None
     if reviewer and budget is not None:
         log.warning("--budget covers the authoring alone. The reviews of the episodes are paid for apart from it.")

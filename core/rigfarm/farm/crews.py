@@ -1,6 +1,7 @@
 """The workers of a run: on this machine or on a cluster, and no more than its renderer allows."""
 
 import logging
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigfarm.farm.cluster.crew import Cluster
@@ -21,12 +22,16 @@ def start_crew(workers: int | None, ray: str | None, episodes: int, *, spare: bo
     return Pool(size) if ray is None else Cluster(ray, size)
 
 
-def fit_crew(crew: Pool | Cluster, job: "Job", registry: "Registry", asked: int | None) -> None:
+def fit_crew(crew: Pool | Cluster, job: "Job", registry: "Registry", asked: int | None, out: Path) -> None:
     """Get the GPUs that the renderer uses, or keep no more workers than this machine can hold its model for."""
+    from rigfarm.farm.manifest import Manifest
+    from rigfarm.farm.store import require_claimable
     from rigfarm.protocols import Accelerated, Heavy
 
     renderer = job.renderer_in(registry) if job.renderer else None
     if isinstance(crew, Cluster):
+        # The wait may be long, above all if another run on this very folder holds the cluster.
+        require_claimable(out, Manifest.of(job))
         crew.man(Appetite(renderer.gpus() if isinstance(renderer, Accelerated) else 0.0, isinstance(renderer, Heavy)))
     elif isinstance(renderer, Heavy):
         most = max(renderer.most_workers(), 1)

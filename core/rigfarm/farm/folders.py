@@ -2,11 +2,14 @@
 
 import errno
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from rigfarm.errors import InputError
 
@@ -18,6 +21,7 @@ AGENT_FOLDER = "agent"
 """Where an agent may keep files, in the `--out` of any command."""
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_CONTENT = {SCRATCH, LOCK, ".DS_Store", "lost+found"}
+_DRAFT = re.compile(r"\.(scene-)?[0-9a-f]+\.(partial|earlier)")
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF)
 """What some file systems say, of folders above all."""
 
@@ -37,10 +41,33 @@ def require_writable(out: Path) -> None:
 def require_empty(out: Path) -> None:
     """Refuse a folder that holds anything but the leavings of a run that was killed as it began."""
     made = {MAKE_FILE, MAKE_SCENE, MAKE_TASK, AGENT_FOLDER} if (out / MAKE_FILE).is_file() else set()
-    names = sorted({path.name for path in out.iterdir()} - _NOT_CONTENT - made) if out.is_dir() else []
-    if names:
+    found = {path.name for path in out.iterdir() if not _DRAFT.fullmatch(path.name)} if out.is_dir() else set()
+    if names := sorted(found - _NOT_CONTENT - made):
         shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
         raise InputError(f"--out: {out} holds other files ({shown}). Give a new or an empty folder.")
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
+    """Keep other runs out. The operating system holds the lock, so it goes with the process however that ends."""
+    lock = FileLock(out / LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"--out: {out} is in use by another run. Wait for it, or give another folder.") from None
+    except OSError as error:
+        raise InputError(f"--out: {out} cannot be written to: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def require_unused(out: Path) -> None:
+    """Refuse a folder that another run is using."""
+    if (out / LOCK).exists():
+        with locked(out):
+            pass
 
 
 def create(out: Path) -> None:

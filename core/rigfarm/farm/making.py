@@ -38,6 +38,7 @@ class Making(Data):
     def claim(self, farm: Path) -> bool:
         """Begin or resume at `farm`, and say whether its scene is there. Until it is, the options may still change."""
         folders.require_writable(farm)
+        folders.require_unused(farm)
         path, calibrated = farm / folders.MAKE_FILE, (farm / folders.MAKE_SCENE / "scene.json").is_file()
         if not (calibrated and path.exists()):
             folders.require_empty(farm)

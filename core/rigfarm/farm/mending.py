@@ -76,13 +76,15 @@ class _Mending:
             patient = self._open[index]
             if isinstance(result, RigfarmError):
                 self._lost[patient.episode] = str(result)
-            elif not (again := result.meta.attempt).passed:
-                self._lost[patient.episode] = f'it is now rejected as "{again.cause}": {again.detail}'
+            # Files with the admitted hashes need no new verdict, which a reviewer might give otherwise.
             elif not self._patch(patient, result):
-                if stage == "attempt" and self._errands.run.job.renderer:
+                if not (again := result.meta.attempt).passed:
+                    self._lost[patient.episode] = f'it is now rejected as "{again.cause}": {again.detail}'
+                elif stage == "attempt" and self._errands.run.job.renderer:
                     self._errands.film(result)
                     continue
-                self._renew(patient, result)
+                else:
+                    self._renew(patient, result)
             del self._open[index]
 
     def _patch(self, patient: _Patient, outcome: Outcome) -> bool:

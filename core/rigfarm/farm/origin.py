@@ -1,5 +1,6 @@
 """A farm as the supply of another's rollouts."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from rigfarm.farm.records import ROLLOUT, Attempt, Meta, Outcome, digest_of
 from rigfarm.farm.store import Farm, content_of
 from rigfarm.model import EpisodeModel, Rollout
 from rigfarm.model.archives import MAX_ARCHIVE_BYTES
+
+log = logging.getLogger(__name__)
 
 
 def job_in(farm: Farm) -> Job:
@@ -28,7 +31,10 @@ class Rollouts:
         self.farm = Farm.open(root)
         self.job = job_in(self.farm)
         self.attempts = list(self.farm.ledger)
-        self.sound = [attempt for attempt in self.attempts if attempt.passed or attempt.filmed]
+        self._gone = {each.index for each in self.attempts if each.filmed and not each.passed and not self._has(each)}
+        if self._gone:
+            log.warning("%s: %d rollouts in rejects/ are missing or damaged, and are left out.", root, len(self._gone))
+        self.sound = [attempt for attempt in self.attempts if self._usable(attempt)]
         """Those whose physics passed, whatever became of their pictures."""
         if not self.sound:
             raise InputError(f"{root}: it has no episodes yet.")
@@ -51,7 +57,7 @@ class Rollouts:
         was = self.attempts[index]
         # Time and money are counted in the farm where they were spent.
         record = was.but(seconds={}, cost=0.0, episode=None)
-        if not (was.passed or was.filmed):
+        if not self._usable(was):
             return Outcome(Meta(attempt=record, instruction=job.task.instruction, steps=0, fps=job.rig.rate))
         meta = self.farm.meta_in(self.farm.folder_of(was))
         content, assets = self._rollout(was, meta)
@@ -59,6 +65,16 @@ class Rollouts:
         instruction = (job.origin and job.origin.instruction) or meta.instruction
         fresh = Meta(attempt=record, instruction=instruction, steps=meta.steps, fps=meta.fps)
         return Outcome(fresh, {ROLLOUT: content}, {name: self._asset(name) for name in assets - job.assets.keys()})
+
+    def _usable(self, attempt: Attempt) -> bool:
+        return (attempt.passed or attempt.filmed) and attempt.index not in self._gone
+
+    def _has(self, reject: Attempt) -> bool:
+        try:
+            self._rollout(reject, self.farm.meta_in(self.farm.folder_of(reject)))
+        except InputError:
+            return False
+        return True
 
     def _rollout(self, attempt: Attempt, meta: Meta) -> tuple[bytes, set[str]]:
         """The file, and the hashes that it names."""

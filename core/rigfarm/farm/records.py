@@ -23,6 +23,7 @@ Checkpoint = Literal["execute", "judge", "audit", "render", "verify", "review"]
 class Attempt(Data):
     """One line of `attempts.jsonl`."""
 
+    version: Literal[1] = 1
     index: int
     seed: int
     stage: Checkpoint = "audit"
@@ -118,6 +119,11 @@ class Outcome:
     """The episode's files, by name."""
     assets: Mapping[str, bytes] = field(default_factory=dict)
     """By hash, those that the job does not hold already."""
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(map(len, (*self.files.values(), *self.assets.values())))
 
     def to_parcel(self) -> Parcel:
         """The same, ready for a pipe."""

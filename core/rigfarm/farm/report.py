@@ -5,6 +5,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +57,11 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
         for stage, spent in attempt.seconds.items():
             seconds[stage] += spent
     rig = in_scene(job.rig, job.scene) if job.scene else job.rig
-    refused = [each for some in rejects.values() for each in some[:2] if farm.reject(each.index).is_dir()]
+    refused = []
+    for attempt in (each for some in rejects.values() for each in some[:2] if each.filmed):
+        # Nothing mends a reject, and users may delete it.
+        with suppress(InputError):
+            refused.append(farm.meta_in(farm.reject(attempt.index)))
     shown = min(tally.admitted, MOST_EPISODES)
     cost = cost_of(farm, _prices(farm), frames / rig.rate)
     pages = jinja2.Environment(
@@ -73,7 +78,7 @@ def report_page(farm: Farm, job: Job, tally: Tally, frames: int) -> str:
         seconds=seconds,
         episodes=[farm.meta(i * tally.admitted // shown) for i in range(shown)],
         rejects=rejects,
-        refused=[farm.meta_in(farm.reject(each.index)) for each in refused[:MOST_REFUSED]],
+        refused=refused[:MOST_REFUSED],
         layouts=layouts,
         map=_table_map(layouts, list(job.task.objects)),
         look=job.look,

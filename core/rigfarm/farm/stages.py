@@ -69,9 +69,13 @@ def attempt(job: Job, index: int, *, sandbox: bool) -> Outcome:
     """Draw one layout, execute it and judge it."""
     seed = attempt_seed(job.seed, index)
     seconds: dict[str, float] = {}
-    with expert_for(job.task, sandbox=sandbox) as expert, timed(seconds, "execute"):
-        drawn = job.resolved(seed)
-        execution = execute(drawn.model, _installed().simulators[job.simulator], expert)
+    # A reject is for good, and shifts every later episode. So one that may be the machine's doing must happen twice.
+    for _ in range(2):
+        with expert_for(job.task, sandbox=sandbox) as expert, timed(seconds, "execute"):
+            drawn = job.resolved(seed)
+            execution = execute(drawn.model, _installed().simulators[job.simulator], expert)
+        if not expert.disturbed:
+            break
     sys.stderr.write(expert.printed)
     rollout = execution.rollout
     with timed(seconds, "judge"):

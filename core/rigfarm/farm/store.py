@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
-
 from rigfarm.errors import InputError, RigfarmError
 from rigfarm.farm import folders
 from rigfarm.farm.ledger import Ledger
@@ -140,30 +138,27 @@ def claim(
     root: Path, manifest: Manifest, assets: Mapping[str, bytes], vet: Callable[[], object]
 ) -> Iterator[FarmWriter]:
     """Begin or resume the farm at `root`. `vet` may refuse a new one, and a refusal leaves the folder as it was."""
-    folders.require_writable(root)
-    _require_ours(root, manifest)
+    require_claimable(root, manifest)
     if not (root / MANIFEST).exists():
         vet()
     folders.create(root)
-    # The operating system holds this lock, so it goes with the process however that ends.
-    lock = FileLock(root / folders.LOCK, blocking=False)
     try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"--out: {root} is in use by another run. Wait for it, or give another folder.") from None
-    except OSError as error:
-        raise InputError(f"--out: {root} cannot be written to: {error.strerror}.") from error
-    try:
-        # Another run may have begun a farm here between the look and the lock.
-        _require_ours(root, manifest)
-        yield FarmWriter(root, manifest, assets)
+        with folders.locked(root):
+            # Another run may have begun a farm here between the look and the lock.
+            _require_ours(root, manifest)
+            yield FarmWriter(root, manifest, assets)
     except OSError as error:
         if error.errno not in folders.NO_ROOM:
             raise
         way_out = "Finished episodes are kept. Make room, and the same command resumes."
         raise RigfarmError(f"{root}: {error.strerror}. {way_out}") from error
-    finally:
-        lock.release()
+
+
+def require_claimable(root: Path, manifest: Manifest) -> None:
+    """Refuse what `claim` would, and touch nothing."""
+    folders.require_writable(root)
+    _require_ours(root, manifest)
+    folders.require_unused(root)
 
 
 def _require_ours(root: Path, manifest: Manifest) -> None:

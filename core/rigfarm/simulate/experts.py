@@ -33,6 +33,7 @@ class LocalExpert(Script):
 
     printed = ""
     """It prints where this process does."""
+    disturbed = False
 
     def __init__(self, task: Task) -> None:
         super().__init__(task.expert, task.skills)
@@ -46,6 +47,8 @@ class SandboxedExpert:
 
     def __init__(self, task: Task, *, sandbox: bool = True, limits: Limits | None = None) -> None:
         self._guest, self._confined = Guest(require_sandbox() if sandbox else "none", limits), sandbox
+        self.disturbed = False
+        """Whether it has ended in a way for which the machine may be to blame."""
         self._briefing = [json.dumps({"job": "expert", "source": task.expert, "skills": dict(task.skills)})]
 
     def __enter__(self) -> Self:
@@ -65,6 +68,7 @@ class SandboxedExpert:
         try:
             reply = Reply.model_validate_json(self._guest.ask(*briefing, snapshot.model_dump_json()))
         except Stopped as error:
+            self.disturbed = error.doubtful
             return Reply(error=f"{FILE_NAME} {error}", cause=error.cause)
         except ValidationError:
             return Reply(error=f"{FILE_NAME} sent something that is no request")

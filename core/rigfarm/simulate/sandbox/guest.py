@@ -19,9 +19,11 @@ _CHUNK = 1 << 16
 class Stopped(Exception):
     """The guest broke a limit or ended. The message goes on from the name of what it was running."""
 
-    def __init__(self, cause: Cause, message: str) -> None:
+    def __init__(self, cause: Cause, message: str, *, doubtful: bool = False) -> None:
         super().__init__(message)
         self.cause: Cause = cause
+        self.doubtful = doubtful
+        """Whether the machine may be to blame: it stood still, or something else killed the guest."""
 
 
 class Guest:
@@ -77,7 +79,8 @@ class Guest:
                 if len(self._unread) >= self._limits.message_bytes:
                     raise self._stop("expert_error", f"sent a message of over {self._limits.message_bytes >> 10} KiB")
                 if (left := deadline - time.monotonic()) <= 0:
-                    raise self._stop("expert_time", f"was waited for over {self._limits.waiting_seconds:g} s")
+                    waited = f"was waited for over {self._limits.waiting_seconds:g} s"
+                    raise self._stop("expert_time", waited, doubtful=True)
                 for key, _ in selector.select(left):
                     if not self._move(key.fd):
                         selector.unregister(key.fd)
@@ -115,9 +118,9 @@ class Guest:
             raise self._post_mortem()
         return bool(chunk)
 
-    def _stop(self, cause: Cause, message: str) -> Stopped:
+    def _stop(self, cause: Cause, message: str, *, doubtful: bool = False) -> Stopped:
         self.close()
-        return Stopped(cause, message)
+        return Stopped(cause, message, doubtful=doubtful)
 
     def _post_mortem(self) -> Stopped:
         ending, limits = self.close(), self._limits
@@ -129,4 +132,5 @@ class Guest:
         if ending.status == -signal.SIGXCPU or ending.cpu_seconds >= limits.cpu_seconds:
             return Stopped("expert_time", f"computed for over {limits.cpu_seconds} s. Does a loop never end?")
         how = f"status {ending.status}" if ending.status >= 0 else f"signal {-ending.status}"
-        return Stopped("expert_error", f"ended with {how}, and without a reply")
+        killed = -ending.status in (signal.SIGKILL, signal.SIGTERM)
+        return Stopped("expert_error", f"ended with {how}, and without a reply", doubtful=killed)
