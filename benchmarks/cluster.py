@@ -43,7 +43,7 @@ def measure(out: Path, n: int, halfway: Callable[[], None] = lambda: None, **opt
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-n", type=int, default=10, help="episodes")
+    parser.add_argument("-n", type=int, default=60, help="episodes")
     parser.add_argument("--kill", action="store_true", help="kill a node, and measure no gain")
     options = parser.parse_args()
     first, second, *_ = sorted(os.sched_getaffinity(0))
