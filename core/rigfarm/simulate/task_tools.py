@@ -109,7 +109,8 @@ def parsed(source: str, origin: Path | str) -> ast.Module:
     try:
         return ast.parse(source)
     except SyntaxError as error:
-        raise InputError(f"{origin}: line {error.lineno}: {error.msg}.") from error
+        line = f"line {error.lineno}: " if error.lineno else ""
+        raise InputError(f"{origin}: {line}{error.msg}.") from error
     except (ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"{origin}: cannot be read as Python: {error}.") from error
 
