@@ -8,7 +8,7 @@ import numpy as np
 from rigfarm.model.objects.breads import Loaf, Roll
 from rigfarm.registry import Registry
 from rigfarm.simulate.grasp_library import GraspLibrary
-from rigfarm.simulate.squeeze import squeeze
+from rigfarm.simulate.probes.squeezing import squeeze
 
 REPORTED = {0.0: 0.06, 0.1: 0.81, 0.4: 1.28, 0.7: 1.66, 0.9: 1.96}
 """Millimetres, by softness."""

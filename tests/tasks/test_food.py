@@ -22,7 +22,7 @@ from rigfarm.motion import jaw_grasps
 from rigfarm.motion.spots import spots
 from rigfarm.motion.stage import Stage
 from rigfarm.simulate import grasp_library
-from rigfarm.simulate.squeeze import squeeze
+from rigfarm.simulate.probes.squeezing import squeeze
 
 BREADS = [Roll, Bun, Croissant, Baguette, Loaf]
 
