@@ -138,4 +138,5 @@ def test_every_type_that_the_api_returns_can_be_imported_from_it():
     offered = {name: getattr(api, name) for name in api.__all__}
     for function in filter(inspect.isfunction, offered.values()):
         returned = function.__annotations__["return"]
-        assert not isinstance(returned, str) or offered[returned].__name__ == returned
+        if isinstance(returned, str) or getattr(returned, "__module__", "").startswith("rigfarm"):
+            assert inspect.isclass(offered[getattr(returned, "__name__", returned)])

@@ -20,6 +20,8 @@ MODULE = "rigfarm.farm.cluster.foreman"
 class Site:
     """Machines, and the calls to them that are under way. Ray goes on listing one that has died."""
 
+    frozen = ()
+
     def __init__(self):
         self.cores, self.dead, self.calls, self.events, self.said, self.now = {}, set(), [], deque(), [], 0
 
@@ -35,7 +37,8 @@ class Site:
             if machine in self.dead:
                 future.set_exception(RuntimeError("the actor died"))
             elif result:
-                future.set_result(result)
+                if machine not in self.frozen:
+                    future.set_result(result)
             else:
                 self.calls.append((machine, future))
             return SimpleNamespace(future=lambda: future)
@@ -118,9 +121,41 @@ def test_a_machine_that_fails_where_others_succeed_is_left_out(site):
 @pytest.mark.parametrize("machines", ["a", "ab", "abcde"])
 def test_an_error_that_is_the_requests_own_comes_back_and_bars_nobody(site, machines):
     site.begin(9, **dict.fromkeys(machines, 1))
+    site.ask(len(machines))
+    site.finish()
     site.ask(5)
     assert site.finish(failing=machines).total() == 5 * min(len(machines), 3)
     assert [error.endswith("no Blender") for error in site.heard("error")] == [True] * 5 and not site.heard("notice")
+
+
+def test_many_machines_that_fail_at_once_do_not_outvote_a_slow_sound_one(site):
+    site.begin(9, **dict.fromkeys("abcde", 1))
+    site.ask(5)
+    slow = site.calls.pop()
+    site.finish(failing="abcd")
+    site.calls.append(slow)
+    site.finish(failing="abcd")
+    assert sorted(site.heard("ticket")) == list(range(5)) and not site.heard("error")
+
+
+def test_a_machine_that_fails_now_and_then_stays(site):
+    site.begin(2, a=1, b=1)
+    site.ask(7)
+    slow = site.calls.pop()
+    for answer in [refusal(RigfarmError("overloaded")), Parcel({})] * 3:
+        site.calls.pop()[1].set_result(to_bytes(answer))
+        site.settle()
+    site.calls.append(slow)
+    assert site.finish() == {"b": 4} and not site.heard("notice") and not site.heard("error")
+
+
+def test_a_frozen_machine_loses_a_request_once(site):
+    site.begin(16, a=8)
+    site.join(b=8)
+    site.ask(1)
+    site.frozen, site.now = {"a"}, 10_000
+    site.join()
+    assert [machine for machine, _ in site.calls] == ["a", "b"]
 
 
 def test_a_post_that_never_answers_is_replaced_once_its_pool_must_have_given_up(site):

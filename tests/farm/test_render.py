@@ -75,7 +75,9 @@ def test_refused_pictures_are_kept_shown_and_not_exported(farm, tmp_path, plugin
     assert main(["render", str(farm), "--out", str(tmp_path), "--workers", "1", *flags]) == 1
     assert evidence not in (tmp_path / "report.html").read_text()
     again = api.render(tmp_path, out=tmp_path.with_name(f"{tmp_path.name}-again"), renderer="raster", workers=1)
-    assert (again.admitted, again.shortfall) == (EPISODES - 1, None)
+    assert (again.admitted, again.shortfall, again.causes["no_rollout"]) == (EPISODES - 1, None, 1)
+    (tmp_path / f"rejects/{refused[1]['index']:06d}/rollout.npz").unlink()
+    assert Rollouts(tmp_path).wanted(None, again.report.parent) == EPISODES - 1
 
 
 def test_a_renderer_without_chunks_is_checked_too(farm):

@@ -110,7 +110,7 @@ def render(
     began, rollouts = time.monotonic(), Rollouts(Path(farm))
     if Path(out).resolve().is_relative_to(Path(farm).resolve()):
         raise InputError(f"--out: {out} is, or lies within, the farm that is read. Give another folder.")
-    wanted = rollouts.wanted(n)
+    wanted = rollouts.wanted(n, Path(out))
     with start_crew(workers, ray, wanted, spare=False) as crew:
         registry = installed()
         job = reorder_job(

@@ -44,19 +44,24 @@ class Rollouts:
         """The first one's model."""
         return Rollout.load(self.farm.folder_of(self.sound[0])).model
 
-    def wanted(self, n: int | None) -> int:
-        """How many episodes to ask for; by default all."""
-        if n is not None and n > len(self.sound):
-            raise InputError(
-                f"-n: {self.farm.root} has {len(self.sound)} rollouts, not {n}. Extend it with `rigfarm run` first."
-            )
-        return len(self.sound) if n is None else n
+    def wanted(self, n: int | None, out: Path) -> int:
+        """How many episodes to ask for; by default all, with those that `out` drew before their rollouts went."""
+        most = len(self.sound)
+        if self._gone:
+            most += sum(each.passed and each.index in self._gone for each in Farm(out).ledger)
+        if n is not None and n > most:
+            raise InputError(f"-n: {self.farm.root} has {most} rollouts, not {n}. Extend it with `rigfarm run` first.")
+        return most if n is None else n
 
     def outcome(self, index: int, job: Job) -> Outcome:
         """What `stages.attempt` gave for this index."""
         was = self.attempts[index]
         # Time and money are counted in the farm where they were spent.
         record = was.but(seconds={}, cost=0.0, episode=None)
+        if index in self._gone:
+            # It is not drawn here, so it must not count against this renderer.
+            detail = "Its rollout in rejects/ is missing or damaged."
+            record = record.but(stage="audit", cause="no_rollout", detail=detail, also=())
         if not self._usable(was):
             return Outcome(Meta(attempt=record, instruction=job.task.instruction, steps=0, fps=job.rig.rate))
         meta = self.farm.meta_in(self.farm.folder_of(was))

@@ -6,8 +6,17 @@ from dataclasses import dataclass, field
 from rigfarm.farm.cluster.seats import Machine, Seat
 from rigfarm.farm.wire import Parcel
 
-MOST_OPINIONS = 3
-"""Machines that must fail at a request before its error is taken to be the request's own."""
+MOST_PROVEN, MOST_OPINIONS = 3, 10
+"""An error is a request's own once it comes from so many machines: that have done its stage before, and in all."""
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A machine's error over a request."""
+
+    error: str
+    successes: int
+    """How often the machine had done that stage by then."""
 
 
 @dataclass(eq=False)
@@ -16,7 +25,7 @@ class Request:
 
     parcel: Parcel
     losses: int = 0
-    errors: dict[Machine, str] = field(default_factory=dict)
+    errors: dict[Machine, Setback] = field(default_factory=dict)
 
     @property
     def stage(self) -> str:
@@ -29,7 +38,8 @@ class Request:
 
     def hopeful(self, seats: Collection[Seat]) -> bool:
         """Whether another machine is worth asking."""
-        return len(self.errors) < MOST_OPINIONS and bool(self.untried(seats))
+        proven = sum(each.successes > 0 for each in self.errors.values())
+        return proven < MOST_PROVEN and len(self.errors) < MOST_OPINIONS and bool(self.untried(seats))
 
 
 class Backlog:

@@ -13,7 +13,7 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from rigfarm.errors import InputError, RigfarmError
-from rigfarm.farm.cluster.backlog import Backlog, Request
+from rigfarm.farm.cluster.backlog import Backlog, Request, Setback
 from rigfarm.farm.cluster.post import Post
 from rigfarm.farm.cluster.seats import Appetite, Machine, Seat, seats_on
 from rigfarm.farm.pool import longest_wait
@@ -66,6 +66,7 @@ class Foreman:
         self._barred: dict[Machine, str] = {}
         self._false_starts: Counter[Seat] = Counter()
         self._faults: Counter[tuple[Machine, str]] = Counter()
+        self._successes: Counter[tuple[Machine, str]] = Counter()
         self._has_gpus = False
         self._size = 0
         self._trouble: str | None = None
@@ -84,6 +85,8 @@ class Foreman:
         for seat, hand in list(self._hands.items()):
             if seat.machine not in alive or (time.monotonic() > hand.due if hand.request else seat not in self._seats):
                 self._dismiss(hand)
+                if hand.request and seat.machine in alive:
+                    self._doubt(seat.machine)
             elif not hand.ready and time.monotonic() - hand.hired > SLOW_START:
                 self._taken.add(seat)
         for seat in seats:
@@ -134,7 +137,7 @@ class Foreman:
             del self._false_starts[hand.seat]
 
     def _doubt(self, machine: Machine) -> None:
-        """It may be gone, which Ray is slow to say. Its idle posts get no work until they have answered again."""
+        """It may be gone or frozen, and still be listed. Its idle posts get no work until they have answered again."""
         for hand in self._hands.values():
             if hand.seat.machine == machine and hand.ready and not hand.request:
                 hand.ready, hand.hired = False, time.monotonic()
@@ -143,15 +146,17 @@ class Foreman:
     def _weigh(self, request: Request, machine: Machine, answer: Parcel) -> None:
         """An error may be the machine's: a full disk, or no Blender."""
         if error := answer.header.get("error"):
-            request.errors[machine] = error
+            request.errors[machine] = Setback(error, self._successes[machine, request.stage])
             if request.hopeful(self._seats - self._taken):
                 return self._backlog.add(request)
             return self._answer(request, Parcel({**answer.header, "error": f"On {machine.name}: {error}"}))
-        for other, error in request.errors.items():
-            self._faults[other, request.stage] += 1
-            if other != machine and self._faults[other, request.stage] >= MOST_FAULTS:
-                self._bar(other, f"What fails there succeeds elsewhere: {error}")
+        self._successes[machine, request.stage] += 1
         del self._faults[machine, request.stage]
+        for other, setback in request.errors.items():
+            # One that has succeeded since was only unlucky.
+            self._faults[other, request.stage] += setback.successes == self._successes[other, request.stage]
+            if self._faults[other, request.stage] >= MOST_FAULTS:
+                self._bar(other, f"What fails there succeeds elsewhere: {setback.error}")
         self._answer(request, answer)
 
     def _bar(self, machine: Machine, why: str) -> None:
