@@ -18,7 +18,6 @@ from rigfarm.simulate.probes.pinching import cloth_pinch
 from rigfarm.verify import judge
 
 TASK = "fold-towel"
-ADMITTED = attempt_seed(1, 4)
 TOWEL = Towel().build("towel")
 # Shut jaws press on one corner and shove it across the towel.
 CRUMPLE = """
@@ -32,6 +31,14 @@ for point, height in ((corner, 0.012), (middle, 0.012), (middle, 0.05)):
 """
 
 
+def admitted():
+    """A farm's first. About one layout in five is rejected, and a last bit of rounding can decide which."""
+    for index in range(3):
+        if not causes(task_named(TASK), execution := executed(TASK, seed=attempt_seed(1, index))):
+            return execution.rollout
+    pytest.fail("three layouts in a row were rejected")
+
+
 def fails(rollout, *predicates):
     return [failure.cause for failure in judge(task_named(TASK).goal.but(all=predicates), rollout)]
 
@@ -43,15 +50,15 @@ def rig_from(tmp_path, text):
 
 @pytest.mark.slow
 def test_the_towel_is_folded_by_two_arms_and_then_by_one():
-    execution = executed(TASK, seed=ADMITTED)
-    assert causes(task_named(TASK), execution) == []
-    assert fails(execution.rollout, Folded(object="towel", into="halves")) == ["not_folded"]
-    assert fails(execution.rollout, Pinched(object="towel", arms=(1, 2))) == ["not_pinched"]
+    rollout = admitted()
+    assert fails(rollout, Folded(object="towel", into="quarters"), Pinched(object="towel", arms=(2, 1))) == []
+    assert fails(rollout, Folded(object="towel", into="halves")) == ["not_folded"]
+    assert fails(rollout, Pinched(object="towel", arms=(1, 2))) == ["not_pinched"]
 
 
 @pytest.mark.slow
 def test_a_towel_is_not_flat_or_in_quarters_between_the_folds():
-    rollout = executed(TASK, seed=ADMITTED).rollout
+    rollout = admitted()
     first, second = sorted({phase.start for phase in rollout.phases if phase.name == "fold"})
 
     def until(tick):
@@ -67,7 +74,7 @@ def test_a_towel_is_not_flat_or_in_quarters_between_the_folds():
 @pytest.fixture(scope="module")
 def aloft(tmp_path_factory):
     """Plain MuJoCo, stepped through the export until the first fold is at its highest."""
-    rollout, folder = executed(TASK, seed=ADMITTED).rollout, tmp_path_factory.mktemp("mjcf")
+    rollout, folder = admitted(), tmp_path_factory.mktemp("mjcf")
     installed().simulators["mujoco"].export(rollout.model, setpoints(rollout), folder)
     model = mujoco.MjModel.from_xml_path(str(folder / "scene.xml"))
     data = mujoco.MjData(model)
