@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rigfarm.errors import InputError
-from rigfarm.farm import folders
 from rigfarm.farm.ledger import Ledger, Tally
 from rigfarm.farm.making import Making
 from rigfarm.farm.records import Attempt
 from rigfarm.farm.wire import Parcel, receive, send
+from rigfarm.locks import locked
 from rigfarm.model import Failure
 
 
@@ -66,6 +66,6 @@ def test_make_resumes_over_a_killed_calibration_but_not_beside_a_running_one(tmp
     making.claim(tmp_path)
     (tmp_path / ".scene-0123456789ab.partial").mkdir()
     assert not making.claim(tmp_path)
-    with folders.locked(tmp_path), pytest.raises(InputError, match="in use by another run"):
+    with locked(tmp_path), pytest.raises(InputError, match="in use by another run"):
         making.but(request="fold").claim(tmp_path)
     assert "stack" in (tmp_path / "make.json").read_text()

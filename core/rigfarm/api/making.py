@@ -15,6 +15,7 @@ from rigfarm.api.farming import run
 from rigfarm.api.rehearsing import Cell
 from rigfarm.errors import RigfarmError
 from rigfarm.farm.results import Progress, RunResult
+from rigfarm.locks import locked
 
 if TYPE_CHECKING:
     from rigfarm.ground import Calibration
@@ -92,7 +93,7 @@ def make(
     chunked = cell.chunked(the_rig)
     registry.simulators[sim or the_rig.defaults.simulator]
     calibrated = Making.of(Path(recording), the_rig, source, episodes, mirror, request).claim(farm)
-    with folders.locked(farm):
+    with locked(farm):
         if calibrated:
             tell(f"Using the scene in {scene}")
         else:
@@ -111,13 +112,11 @@ def make(
         task = ready if ready.is_dir() else written
         if task == ready and instruction is None:
             instruction = request
-            tell(
-                f'The task repeats the video: "{read_task_file(ready).instruction}" Its episodes will say: "{request}"'
-            )
+            seen = read_task_file(ready).instruction
+            tell(f'The task repeats the video: "{seen}" Its episodes will say: "{request}"')
         wants_contract = chunked and "contract" not in cell.settings and task == written
-        if task == written and not (
-            (written / CERTIFICATE_FILE).exists() and (contract.is_dir() or not wants_contract)
-        ):
+        finished = (written / CERTIFICATE_FILE).exists() and (contract.is_dir() or not wants_contract)
+        if task == written and not finished:
             result = authored(request, ask(), cell, written, grounding=True)
             tell(f"Authoring took {result.cost}. See {result.report}")
             if result.shortfall:

@@ -9,12 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from rigfarm.errors import InputError
+from rigfarm.locks import LOCK, locked
 
 SCRATCH = ".partial"
-LOCK = ".lock"
 MAKE_FILE, MAKE_SCENE, MAKE_TASK = "make.json", "scene", "task"
 """What `rigfarm make` puts in a farm before its run."""
 AGENT_FOLDER = "agent"
@@ -45,22 +43,6 @@ def require_empty(out: Path) -> None:
     if names := sorted(found - _NOT_CONTENT - made):
         shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
         raise InputError(f"--out: {out} holds other files ({shown}). Give a new or an empty folder.")
-
-
-@contextmanager
-def locked(out: Path) -> Iterator[None]:
-    """Keep other runs out. The operating system holds the lock, so it goes with the process however that ends."""
-    lock = FileLock(out / LOCK, blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"--out: {out} is in use by another run. Wait for it, or give another folder.") from None
-    except OSError as error:
-        raise InputError(f"--out: {out} cannot be written to: {error.strerror}.") from error
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def require_unused(out: Path) -> None:

@@ -11,6 +11,7 @@ from rigfarm.farm import folders
 from rigfarm.farm.ledger import Ledger
 from rigfarm.farm.manifest import Manifest
 from rigfarm.farm.records import META, Attempt, Fingerprint, Meta, Outcome, json_by_lines, seal_of
+from rigfarm.locks import locked
 from rigfarm.model import read_bytes, read_json, validate
 from rigfarm.model.archives import MAX_ARCHIVE_BYTES
 
@@ -143,7 +144,7 @@ def claim(
         vet()
     folders.create(root)
     try:
-        with folders.locked(root):
+        with locked(root):
             # Another run may have begun a farm here between the look and the lock.
             _require_ours(root, manifest)
             yield FarmWriter(root, manifest, assets)

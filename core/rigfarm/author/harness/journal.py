@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rigfarm.author.certify.records import Exhibit, Frozen, NearMiss, Repair, Try
 from rigfarm.author.harness.ledger import Round
 from rigfarm.errors import InputError
+from rigfarm.locks import locked
 from rigfarm.model import Conversation, ImagePart, Reply, SceneObject, TextPart, write_atomically
 
 JOURNAL_FOLDER = "authoring"
@@ -106,18 +106,8 @@ class Journal:
 @contextmanager
 def opened(folder: Path, request: str) -> Iterator[Journal]:
     """A folder's journal, which no other process then writes."""
-    lock = FileLock(folder / ".lock", blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"--out: {folder.parent} is in use. Wait for that command, or give another folder.") from None
-    except OSError as error:
-        raise InputError(f"--out: {folder.parent} cannot be written to: {error.strerror}.") from error
-    try:
+    with locked(folder, folder.parent):
         yield Journal(folder, request)
-    finally:
-        lock.release()
 
 
 def without_secrets(text: str) -> str:

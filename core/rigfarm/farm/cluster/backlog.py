@@ -32,9 +32,13 @@ class Request:
         """As the worker knows it."""
         return self.parcel.header["stage"]
 
+    def suits(self, seat: Seat) -> bool:
+        """Whether the seat has what its stage needs."""
+        return seat.films or self.stage != "film"
+
     def untried(self, seats: Collection[Seat]) -> set[Machine]:
         """The machines that could do it, and have not failed at it."""
-        return {seat.machine for seat in seats if seat.films or self.stage != "film"} - self.errors.keys()
+        return {seat.machine for seat in seats if self.suits(seat)} - self.errors.keys()
 
     def hopeful(self, seats: Collection[Seat]) -> bool:
         """Whether another machine is worth asking."""
@@ -55,9 +59,7 @@ class Backlog:
     def take(self, seat: Seat, seats: Collection[Seat]) -> Request | None:
         """Work for one of the seats. One that can film prefers to."""
         for request in sorted(self._waiting, key=lambda request: request.stage != "film"):
-            if (seat.films or request.stage != "film") and not (
-                seat.machine in request.errors and request.untried(seats)
-            ):
+            if request.suits(seat) and not (seat.machine in request.errors and request.untried(seats)):
                 self._waiting.remove(request)
                 return request
         return None
